@@ -1,0 +1,42 @@
+"""tirt: a GPU path tracer and Monte Carlo lab on Taichi."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that `import tirt` and `tirt --help` load neither NumPy nor Taichi.
+_MODULES = {
+    "tirt.api": ["render"],
+    "tirt.host.errors": ["InputError"],
+    "tirt.host.options": ["RenderWarning"],
+    "tirt.host.result": ["Interrupted", "Result"],
+    "tirt.host.scene": ["Box", "Camera", "Lambertian", "Light", "Quad", "RenderDefaults", "Scene"],
+    "tirt.host.scene_files": ["load_scene"],
+}
+
+if TYPE_CHECKING:
+    from tirt.api import render as render
+    from tirt.host.errors import InputError as InputError
+    from tirt.host.options import RenderWarning as RenderWarning
+    from tirt.host.result import Interrupted as Interrupted
+    from tirt.host.result import Result as Result
+    from tirt.host.scene import Box as Box
+    from tirt.host.scene import Camera as Camera
+    from tirt.host.scene import Lambertian as Lambertian
+    from tirt.host.scene import Light as Light
+    from tirt.host.scene import Quad as Quad
+    from tirt.host.scene import RenderDefaults as RenderDefaults
+    from tirt.host.scene import Scene as Scene
+    from tirt.host.scene_files import load_scene as load_scene
+else:
+    __all__ = sorted(name for names in _MODULES.values() for name in names)
+
+    def __getattr__(name: str) -> object:
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(importlib.import_module(module), name)
+        raise AttributeError(f"module 'tirt' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

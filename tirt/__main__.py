@@ -1,0 +1,5 @@
+import sys
+
+from tirt.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,59 @@
+"""tirt: a GPU path tracer and Monte Carlo lab.
+
+Usage: tirt COMMAND [OPTIONS]
+
+Commands:
+{commands}
+
+`tirt COMMAND --help` lists a command's options. Options without a command go to `render`.
+"""
+
+import inspect
+import io
+import sys
+from collections.abc import Callable, Sequence
+
+import tirt
+from tirt.cli.arguments import flag, parse
+from tirt.cli.info import info
+from tirt.cli.render import render
+from tirt.cli.scenes import scenes
+from tirt.host.errors import InputError, OptionError, unknown
+
+COMMANDS: dict[str, Callable[..., None]] = {"render": render, "scenes": scenes, "info": info}
+HELP_FLAGS = {"-h", "--help"}
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """Runs a command line and returns its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the terminal's encoding
+    try:
+        _run(list(sys.argv[1:] if words is None else words))
+    except InputError as error:
+        shown = InputError(flag(error.place), error.cause) if isinstance(error, OptionError) else error
+        print(f"tirt: {shown}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("tirt: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    return 0
+
+
+def _run(words: list[str]) -> None:
+    if words[:1] == ["help"]:
+        words = [*words[1:], "--help"]
+    if not words or words[0] in HELP_FLAGS:
+        lines = (f"  {name:8} {str(command.__doc__).splitlines()[0]}" for name, command in COMMANDS.items())
+        print(__doc__.format(commands="\n".join(lines)), end="")
+    elif words == ["--version"]:
+        print(f"tirt {tirt.__version__}")
+    else:
+        name = "render" if words[0].startswith("-") else words.pop(0)
+        if name not in COMMANDS:
+            raise InputError("command", unknown("command", name, COMMANDS))
+        if HELP_FLAGS.intersection(words):
+            print(inspect.getdoc(COMMANDS[name]))
+        else:
+            parse(COMMANDS[name], words)()

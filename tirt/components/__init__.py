@@ -1,0 +1,1 @@
+"""The parts of a renderer: shapes, materials, lamps, camera and film."""

@@ -1,0 +1,122 @@
+"""Starts Taichi. The only `ti.init` in tirt."""
+
+import contextlib
+import functools
+import io
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, ParamSpec, TypeVar
+
+from tirt.device.prelude import ti
+from tirt.host import machine
+from tirt.host.errors import OptionError
+
+STALE_LOCK_SECONDS = 10
+
+Arguments = ParamSpec("Arguments")
+Made = TypeVar("Made")
+
+
+def start(backend: str | None = None, debug: bool = False) -> None:
+    """Makes Taichi run on `backend`. None keeps whichever runs already, and otherwise means "auto"."""
+    wanted = backend or name() or "auto"
+    if wanted == "auto":
+        wanted = "cuda" if machine.cuda_device() else "cpu"
+    # A runtime of the caller's stays in debug mode; one of ours does not, or later renders would crawl.
+    if wanted == name() and (debug == is_debug() or not (debug or _runtime_state().get(start))):
+        return
+    try:
+        _init(wanted, debug)
+    except RuntimeError as error:
+        if wanted == "cpu":
+            raise
+        ti.reset()
+        if backend == wanted:
+            cause = str(error).strip().splitlines()[0]
+            raise OptionError("backend", f"{wanted} did not start ({cause}); use cpu or auto") from error
+        _init("cpu", debug)
+
+
+@contextlib.contextmanager
+def single_precision() -> Iterator[None]:
+    """Makes the literals in kernels 32 bits wide, whatever defaults a caller's runtime has."""
+    runtime = ti.lang.impl.get_runtime()
+    defaults = runtime.default_fp, runtime.default_ip
+    runtime.default_fp, runtime.default_ip = ti.f32, ti.i32
+    try:
+        yield
+    finally:
+        runtime.default_fp, runtime.default_ip = defaults
+
+
+def name() -> str | None:
+    """The backend that Taichi runs on, if it has been started."""
+    if ti.lang.impl.get_runtime().prog is None:
+        return None
+    return "cpu" if ti.cfg.arch == ti.cpu else str(ti.cfg.arch.name)
+
+
+def is_debug() -> bool:
+    return bool(ti.cfg.debug)
+
+
+def cpu_threads() -> int:
+    return int(ti.cfg.cpu_max_num_threads)
+
+
+def once_per_runtime(make: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
+    """Caches fields, which Taichi never frees, and whose every new instance recompiles its kernels."""
+
+    @functools.wraps(make)
+    def made(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Made:
+        state, key = _runtime_state(), (make, args, *kwargs.items())
+        if key not in state:
+            state[key] = make(*args, **kwargs)
+        result: Made = state[key]
+        return result
+
+    return made
+
+
+def capacity_for(size: int, smallest: int) -> int:
+    """One of a few sizes of field, so that there are few fields however many renders there are."""
+    capacity = smallest
+    while capacity < size:
+        capacity *= 4
+    return capacity
+
+
+def _runtime_state() -> dict[object, Any]:
+    """Kept on Taichi's runtime object, so that it goes when anyone restarts Taichi."""
+    state: dict[object, Any] = vars(ti.lang.impl.get_runtime()).setdefault("tirt", {})
+    return state
+
+
+def _init(backend: str, debug: bool) -> None:
+    with machine.environment(TI_ARCH=None), contextlib.redirect_stdout(io.StringIO()):  # TI_ARCH would win
+        ti.init(
+            arch=getattr(ti, backend),
+            enable_fallback=False,
+            debug=debug,
+            check_out_of_bound=debug,
+            log_level=ti.ERROR,
+            offline_cache=_prepare_cache(),
+            offline_cache_file_path=str(machine.cache_folder()),
+            cpu_max_num_threads=machine.cpu_cores(),
+        )
+    _runtime_state()[start] = True
+
+
+def _prepare_cache() -> bool:
+    """Whether the cache can be used. Taichi aborts on a folder it cannot write, and gives up on a stale lock."""
+    folder = machine.cache_folder()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        for lock in folder.glob("*.lock"):
+            if time.time() - lock.stat().st_mtime > STALE_LOCK_SECONDS:
+                lock.unlink()
+    except OSError:
+        return False
+    return True

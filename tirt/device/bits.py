@@ -1,0 +1,48 @@
+"""Hashing and bit tricks on u32 numbers, or on vectors of them.
+
+Shift a vector by a `ti.u32`: a plain integer there crashes Taichi's debug mode.
+"""
+
+from typing import Any
+
+from tirt.device import backend
+from tirt.device.prelude import Template, ti
+
+GOLDEN = 0x9E3779B9  # 2³² / φ: its multiples are spread evenly
+BELOW_ONE = 1 - 2.0**-24
+
+
+@ti.func
+def multiply_add(a: Template, b: Template, c: Template) -> Any:
+    """a·b + c modulo 2³². Debug mode reports every u32 overflow, but not a u64 cut down to 32 bits."""
+    return ti.cast(ti.cast(a, ti.u64 if ti.static(backend.is_debug()) else ti.u32) * b + c, ti.u32)
+
+
+@ti.func
+def mix(word: Template) -> Any:
+    """Chris Wellons's lowbias32: a bijection in which each input bit flips each output bit half the time."""
+    x = ti.cast(word, ti.u32)
+    x = multiply_add(x ^ (x >> ti.u32(16)), ti.u32(0x7FEB352D), 0)
+    x = multiply_add(x ^ (x >> ti.u32(15)), ti.u32(0x846CA68B), 0)
+    return x ^ (x >> ti.u32(16))
+
+
+@ti.func
+def reverse_bits(word: Template) -> Any:
+    """LLVM recognises this ladder and emits one instruction where there is one."""
+    x = word
+    for shift, mask in ti.static(((1, 0x55555555), (2, 0x33333333), (4, 0x0F0F0F0F), (8, 0x00FF00FF), (16, 0xFFFF))):
+        x = ((x >> ti.u32(shift)) & mask) | ((x & mask) << ti.u32(shift))
+    return x
+
+
+@ti.func
+def to_unit_interval(word: Template) -> Any:
+    """The top 24 bits as a number in [0, 1). All 32 could round up to 1."""
+    return ti.cast(word >> ti.u32(8), ti.f32) * 2.0**-24
+
+
+@ti.func
+def is_finite(x: ti.f32) -> ti.u1:
+    """Read from the exponent, because fast math folds comparisons with NaN and infinity away."""
+    return (ti.bit_cast(x, ti.u32) & 0x7F800000) != 0x7F800000

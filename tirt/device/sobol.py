@@ -1,0 +1,40 @@
+"""The table behind the Sobol sampler.
+
+Every pair of dimensions holds the points of Sobol's first two dimensions, which are stratified at every power of
+two, but visits them in an order of its own. An order is an upper triangular matrix over GF(2) applied to the index,
+kept as its columns. Digits are stored backwards throughout: bit 0 is the first binary digit.
+"""
+
+import numpy as np
+
+from tirt.host.geometry import Array
+
+DIGITS = 16
+PAIRS = 64
+
+
+def pascal(digits: Array) -> Array:
+    """Sobol's second dimension from the first: a product with Pascal's triangle mod 2."""
+    for shift, mask in ((1, 0x5555), (2, 0x3333), (4, 0x0F0F), (8, 0x00FF)):
+        digits = digits ^ ((digits >> shift) & mask)
+    return digits
+
+
+def span(columns: Array) -> Array:
+    """Entry i along the last axis is the XOR of the columns that the bits of i select."""
+    entries = np.zeros_like(columns, shape=(*columns.shape[:-1], 1))
+    for bit in range(columns.shape[-1]):
+        entries = np.concatenate([entries, entries ^ columns[..., bit, None]], axis=-1)
+    return entries
+
+
+def orders() -> Array:
+    diagonal = 1 << np.arange(DIGITS)
+    return diagonal | np.random.default_rng(0).integers(0, diagonal, (PAIRS, DIGITS))
+
+
+def lookup_table() -> Array:
+    """Point i of a pair is `table[pair, i % 256] ^ table[pair, 256 + i // 256]`, x in the low half, y in the high."""
+    columns = orders()
+    both = (columns | pascal(columns) << DIGITS).astype(np.uint32)
+    return np.concatenate([span(both[:, :8]), span(both[:, 8:])], axis=1)

@@ -1,0 +1,1 @@
+"""What needs no Taichi: errors, options, scenes, packing and image files."""

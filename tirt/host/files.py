@@ -1,0 +1,48 @@
+"""Writes files so that they are whole or untouched."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from tirt.host.errors import InputError
+
+
+def check_writable(path: Path) -> None:
+    with _staged(path):
+        pass
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file to write, which takes the place of `path` once it is complete."""
+    with _staged(path) as (staged, target):
+        with staged.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, staged)
+        staged.replace(target)
+
+
+@contextlib.contextmanager
+def _staged(path: Path) -> Iterator[tuple[Path, Path]]:
+    """An empty file on the same disk as `path`, and the file that `path` really names."""
+    try:
+        target = Path(os.path.realpath(path))
+        if not target.parent.is_dir():
+            raise InputError(path, f"cannot write it: there is no folder {path.parent}")
+        if target.exists() and not target.is_file():
+            raise InputError(path, "cannot write it: that is a folder or a device, not a file")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise InputError(path, "cannot write it: the file is read-only")
+        with tempfile.TemporaryDirectory(prefix=".tirt-", dir=target.parent) as folder:
+            staged = Path(folder, target.name)
+            staged.touch()
+            yield staged, target
+    except OSError as error:
+        raise InputError(path, f"cannot write it: {error.strerror or error}") from error

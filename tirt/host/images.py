@@ -1,0 +1,88 @@
+"""Writes linear images as PNG, JPEG, PPM and NPY."""
+
+import os
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from tirt.host import files
+from tirt.host.errors import InputError, OptionError, quoted, unknown
+from tirt.host.geometry import Array
+
+_JPEG = {"format": "JPEG", "quality": 95, "subsampling": 0}
+# Noise hardly compresses, so a higher level would only cost time.
+PILLOW_FORMATS: dict[str, dict[str, Any]] = {
+    ".png": {"format": "PNG", "compress_level": 1},
+    ".jpg": _JPEG,
+    ".jpeg": _JPEG,
+}
+EXTENSIONS = (*PILLOW_FORMATS, ".ppm", ".npy")
+NO_SAMPLE_COLOUR = (255, 0, 255)
+LOWEST_GAMMA, HIGHEST_GAMMA = 0.01, 100
+ROWS_AT_A_TIME = 64  # keeps the temporary arrays of a large image small
+
+
+def checked_output(path: str | os.PathLike[str], gamma: str | float | None) -> Path:
+    """The path of an image that `save` will be able to write."""
+    target = Path(os.path.expanduser(path))
+    extension = target.suffix.lower()
+    if extension not in EXTENSIONS:
+        cause = unknown("extension", target.suffix, EXTENSIONS) if extension else "add an extension, such as .png"
+        raise InputError(path, cause)
+    _exponent(gamma, extension)
+    files.check_writable(target)
+    return target
+
+
+def save(linear: Array, path: str | os.PathLike[str], gamma: str | float | None = None) -> None:
+    target = checked_output(path, gamma)
+    extension = target.suffix.lower()
+    with files.replacing(target) as file:
+        if extension == ".npy":
+            np.save(file, linear)
+        elif extension == ".ppm":
+            _write_ppm(file, _to_bytes(linear, _exponent(gamma, extension), like_the_book=True))
+        else:
+            from PIL import Image
+
+            pixels = _to_bytes(linear, _exponent(gamma, extension), like_the_book=False)
+            Image.fromarray(pixels).save(file, **PILLOW_FORMATS[extension])
+
+
+def _exponent(gamma: str | float | None, extension: str) -> float | None:
+    """The power that encodes linear light, or None for the sRGB curve."""
+    if gamma is None:
+        return 0.5 if extension == ".ppm" else None
+    if str(gamma).lower() == "srgb":
+        exponent = None
+    else:
+        if isinstance(gamma, str | bool) or not LOWEST_GAMMA <= gamma <= HIGHEST_GAMMA:
+            cause = f"must be srgb or a number from {LOWEST_GAMMA} to {HIGHEST_GAMMA}, not {quoted(gamma)}"
+            raise OptionError("gamma", cause)
+        exponent = 1 / gamma
+    if extension == ".npy" and exponent != 1:
+        raise OptionError("gamma", "applies to 8-bit images; a .npy file is always linear")
+    return exponent
+
+
+def _to_bytes(linear: Array, exponent: float | None, like_the_book: bool) -> Array:
+    pixels = np.empty(linear.shape, np.uint8)
+    for top in range(0, len(linear), ROWS_AT_A_TIME):
+        rows = slice(top, top + ROWS_AT_A_TIME)
+        x = np.fmin(np.fmax(linear[rows], 0), 1, dtype=float if like_the_book else None)
+        encoded = (
+            np.where(x <= 0.0031308, 12.92 * x, 1.055 * x ** (1 / 2.4) - 0.055) if exponent is None else x**exponent
+        )
+        pixels[rows] = 256 * np.minimum(encoded, 0.999) if like_the_book else 255 * encoded + 0.5
+    pixels[np.isnan(linear[..., 0])] = NO_SAMPLE_COLOUR
+    return pixels
+
+
+def _write_ppm(file: BinaryIO, pixels: Array) -> None:
+    """P3, one pixel a line."""
+    height, width, _ = pixels.shape
+    file.write(f"P3\n{width} {height}\n255\n".encode())
+    words = np.array([[f"{value}{end}" for end in "  \n"] for value in range(256)], "S4")
+    for row in pixels:
+        file.write(words[row, [0, 1, 2]].tobytes().replace(b"\0", b""))

@@ -1,0 +1,22 @@
+"""The sizes past which tirt refuses. docs/limits.md states them for users."""
+
+MAX_SIDE = 16_384
+MAX_PIXELS = 8192 * 8192
+MAX_SPP = 2**30
+MAX_DEPTH = 10_000
+MAX_SEED = 2**32 - 1
+MAX_SHAPES = 100_000
+MAX_MATERIALS = 100_000
+MAX_SCENE_FILE_BYTES = 64 * 2**20
+
+# Areas, squared distances and sums of radiance must stay well inside single precision.
+MAX_LENGTH = 1e12
+MIN_LENGTH = 1e-12
+MAX_RADIANCE = 1e20
+
+
+def image_too_large(width: int, height: int) -> str | None:
+    """Why an image of this size is refused, if it is."""
+    if max(width, height) <= MAX_SIDE and width * height <= MAX_PIXELS:
+        return None
+    return f"{width} x {height} is past the limit of {MAX_SIDE:,} pixels a side and {MAX_PIXELS:,} in all"

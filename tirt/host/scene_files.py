@@ -1,0 +1,73 @@
+"""Finds and reads scenes: built in, by number or name, or the user's, by path."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import TypeAlias
+
+from tirt import scenes
+from tirt.host import limits
+from tirt.host.errors import InputError, unknown
+from tirt.host.scene import Scene
+from tirt.host.scene_checks import checked, scene_from
+
+SceneSource: TypeAlias = int | str | os.PathLike[str] | Scene
+
+
+def load_scene(scene: SceneSource) -> Scene:
+    """A checked scene, yours to change, from a number, a name, a .toml path or another `Scene`."""
+    if isinstance(scene, Scene):
+        return checked(scene)
+    path = scene_path(scene)
+    text = read_text(path)
+    try:
+        return scene_from(tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(path, f"not valid TOML: {error}") from None
+    except InputError as error:
+        raise InputError(f"{path}{_line_of_entry(text, error.place)}: {error.place}", error.cause) from None
+
+
+def scene_path(scene: int | str | os.PathLike[str]) -> Path:
+    """The file that holds a scene. Its stem is the scene's name."""
+    text = os.fspath(scene) if isinstance(scene, os.PathLike) else str(scene)
+    if isinstance(scene, os.PathLike) or text.lower().endswith(".toml"):
+        return Path(os.path.expanduser(text))
+    for number, name in scenes.BUILT_IN.items():
+        if text.lower().replace("_", "-") in (str(number), name):
+            return scenes.FOLDER / f"{name}.toml"
+    if text.lstrip("-").isdecimal():
+        raise InputError("scene", f"unknown scene {text[:20]}; choose from {', '.join(map(str, scenes.BUILT_IN))}")
+    if os.path.isfile(text):
+        raise InputError(text, "the name of a scene file ends in .toml")
+    raise InputError("scene", unknown("scene", text, [*scenes.BUILT_IN.values(), *_scene_files_in(Path())]))
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.MAX_SCENE_FILE_BYTES + 1)
+        if len(content) > limits.MAX_SCENE_FILE_BYTES:
+            raise InputError(path, f"the file is past the limit of {limits.MAX_SCENE_FILE_BYTES // 2**20} MiB")
+        return content.decode("utf-8-sig")
+    except FileNotFoundError:
+        raise InputError(path, unknown("scene file", path.name, _scene_files_in(path.parent))) from None
+    except OSError as error:
+        raise InputError(path, f"cannot read it: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}", "not UTF-8 text, which TOML requires; save the file as UTF-8") from None
+
+
+def _scene_files_in(folder: Path) -> list[str]:
+    return sorted(path.name for path in folder.glob("*.[tT][oO][mM][lL]"))
+
+
+def _line_of_entry(text: str, place: str) -> str:
+    """`:line` for a place such as `quads[7]`, which nobody should have to count to."""
+    if entry := re.match(r"(\w+)\[(\d+)\]", place):
+        headers = list(re.finditer(rf"^[ \t]*\[\[[ \t]*{entry[1]}[ \t]*\]\]", text, re.MULTILINE | re.IGNORECASE))
+        if int(entry[2]) < len(headers):
+            return ":" + str(text.count("\n", 0, headers[int(entry[2])].start()) + 1)
+    return ""

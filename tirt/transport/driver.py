@@ -1,0 +1,64 @@
+"""Runs a checked render on the device, launch by launch."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import TypeAlias
+
+from tirt.components.film import blank_film
+from tirt.device import backend
+from tirt.device.prelude import ti
+from tirt.device.samplers import sampler_named
+from tirt.host.options import Options
+from tirt.host.packing import Columns
+from tirt.host.result import Interrupted, Result
+from tirt.transport.kernel import Launch, queue_of_capacity, trace_jobs
+from tirt.transport.schedule import Schedule
+from tirt.transport.world import upload_world
+
+_device_in_use = threading.Lock()  # all renders share the same fields
+
+Progress: TypeAlias = Callable[[float], object]
+
+
+def run(
+    packed: dict[str, Columns], options: Options, backend_name: str | None, debug: bool, progress: Progress | None
+) -> Result:
+    with _device_in_use:
+        backend.start(backend_name, debug)
+        with backend.single_precision():
+            return _render(packed, options, progress)
+
+
+def _render(packed: dict[str, Columns], options: Options, progress: Progress | None) -> Result:
+    shapes = len(packed["quads"]["face"]) + len(packed["boxes"]["low"])
+    schedule = Schedule(options, shapes, backend.cpu_threads() if backend.name() == "cpu" else None)
+    queue = queue_of_capacity(schedule.tuning.queue_capacity)
+    sampler, film, world = sampler_named(options.sampler), blank_film(options.pixels), upload_world(packed)
+    seconds = 0.0
+
+    def launch(members: dict[str, int]) -> float:
+        started = time.perf_counter()
+        trace_jobs(world, options.integrator, sampler, queue, Launch(**members))
+        film.add(queue.tallies, members["jobs"], members["first_pixel"], options.pixels)
+        ti.sync()
+        return time.perf_counter() - started
+
+    def result() -> Result:
+        mean, non_finite = film.develop(options.width, options.height)
+        return Result(mean, schedule.spp_done, seconds, str(backend.name()), non_finite, options)
+
+    launch(schedule.next_launch() | {"jobs": 0, "threads": 0})  # compiles, off the clock
+    try:
+        while schedule.jobs_done < schedule.jobs:
+            members = schedule.next_launch()
+            took = launch(members)
+            seconds += took
+            schedule.record(members["jobs"], took)
+            if progress:
+                progress(schedule.jobs_done / schedule.jobs)
+        return result()
+    except KeyboardInterrupt:
+        if not schedule.jobs_done:
+            raise
+        raise Interrupted(result()) from None

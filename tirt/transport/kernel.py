@@ -1,0 +1,81 @@
+"""The render kernel: threads that take jobs from a queue and trace their paths."""
+
+from tirt.components.film import Tally, add_sample
+from tirt.device import backend
+from tirt.device.prelude import Record, Several, Template, ti, vec2
+from tirt.device.samplers import Sample, pixel_key
+from tirt.transport.integrators import Path, bounce, start_path
+
+
+@ti.data_oriented
+class Queue:
+    """The next job that nobody has taken, and a place for each job's result."""
+
+    def __init__(self, capacity: int) -> None:
+        self.next_job = ti.field(ti.i32, shape=())
+        self.tallies = Tally.field(shape=capacity)
+
+
+queue_of_capacity = backend.once_per_runtime(Queue)
+
+
+@ti.dataclass
+class Launch(Record):
+    """A run of jobs. A job is `job_size` samples of one pixel; jobs sweep the image again and again."""
+
+    jobs: ti.i32
+    job_size: ti.i32
+    first_pixel: ti.i32
+    first_sample: ti.i32
+    threads: ti.i32
+    jobs_per_claim: ti.i32
+    width: ti.i32
+    pixels: ti.i32
+    spp: ti.i32
+    strata: ti.i32
+    max_depth: ti.i32
+    seed: ti.u32
+
+
+@ti.kernel
+def trace_jobs(world: Template, integrator: Template, sampler: Template, queue: Template, launch: Launch):  # type: ignore[no-untyped-def]
+    """One flat loop, not a loop over bounces inside one over samples inside one over jobs.
+
+    The threads of a GPU warp move in step, so in nested loops they would all wait for the longest path. Here a
+    thread whose path has ended starts the next one while its neighbours go on.
+    """
+    queue.next_job[None] = 0
+    for _ in range(launch.threads):
+        job, end_of_claim, end_of_job = 0, 0, 0
+        pixel, sample, path, tally = vec2(0), Sample(strata=launch.strata), Path(), Tally()
+        goes_on = False
+        while True:
+            if not goes_on:
+                if path.depth > 0:
+                    add_sample(tally, path.radiance)
+                    sample.index += 1
+                if sample.index == end_of_job:
+                    if path.depth > 0:
+                        queue.tallies[job], tally = tally, Tally()
+                        job += 1
+                    if job == end_of_claim:
+                        job = ti.atomic_add(queue.next_job[None], launch.jobs_per_claim)
+                        end_of_claim = job + launch.jobs_per_claim
+                    if job >= launch.jobs:
+                        break
+                    pixel, end_of_job = _open_job(launch, job, sample)
+                path = start_path(world, sampler, sample, pixel)
+            goes_on = bounce(world, integrator, sampler, sample, path, launch.max_depth)
+
+
+@ti.func
+def _open_job(launch: Template, job: ti.i32, sample: Template) -> Several:
+    """Sets `sample` to the job's first. Returns the pixel's corner and the sample index at which the job ends."""
+    sweep, pixel = (
+        ti.raw_div(launch.first_pixel + job, launch.pixels),
+        ti.raw_mod(launch.first_pixel + job, launch.pixels),
+    )
+    sample.key = pixel_key(launch.seed, pixel)
+    sample.index = launch.first_sample + sweep * launch.job_size
+    corner = vec2(ti.raw_mod(pixel, launch.width), ti.raw_div(pixel, launch.width))
+    return corner, ti.min(sample.index + launch.job_size, launch.spp)
