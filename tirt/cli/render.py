@@ -12,6 +12,7 @@ from pathlib import Path
 
 import tirt
 from tirt.cli import terminal
+from tirt.host import machine
 
 
 def render(
@@ -53,7 +54,9 @@ def render(
     Ctrl-C saves the samples so far, and never over an existing file.
     """
     started = time.perf_counter()
-    from tirt.host import images, machine, scene_files
+    if backend.lower() != "cpu":
+        machine.wake_cuda()
+    from tirt.host import images, scene_files
 
     loaded = tirt.load_scene(scene)
     path = images.checked_output(out or f"{scene_files.scene_path(scene).stem}.png", gamma)

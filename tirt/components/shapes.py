@@ -1,6 +1,10 @@
 """Rays, quads and boxes. Every shape is made of flat faces, and a hit is shaded from its face alone."""
 
+from typing import TypeAlias
+
 from tirt.device.prelude import Record, Several, Template, ti, vec3
+
+SixFaces: TypeAlias = ti.types.vector(6, ti.i32)  # type: ignore[valid-type]
 
 FAR = 3e38
 ROUNDING = 2.0**-21  # bounds the relative error of evaluating a plane's equation in single precision
@@ -40,6 +44,15 @@ class Box(Record):
 
 
 @ti.dataclass
+class Room(Record):
+    """The scene's bounding box, when its sides are the scene's walls. One slab test stands for up to six quads."""
+
+    low: vec3
+    high: vec3
+    walls: SixFaces  # negative where a side is open
+
+
+@ti.dataclass
 class Hit(Record):
     t: ti.f32
     face: ti.i32  # negative for a miss
@@ -57,14 +70,41 @@ def hit_quad(quad: Template, ray: Template, t_max: ti.f32) -> Several:
 @ti.func
 def hit_box(box: Template, ray: Template, t_max: ti.f32) -> Several:
     """As `hit_quad`, by one slab test, from outside or inside. Also which of the six faces."""
-    origin, inverse = _unturn(box, ray.origin), 1 / _unturn(box, ray.direction)
-    t_low, t_high = (box.low - origin) * inverse, (box.high - origin) * inverse
-    enter, leave = ti.min(t_low, t_high).max(), ti.max(t_low, t_high).min()
+    t_low, t_high, enter, leave = _slabs(box, _unturn(box, ray.origin), _unturn(box, ray.direction))
     t = ti.select(enter > 0, enter, leave)
+    return (enter <= leave) & (t > 0) & (t <= t_max), t, _side_at(t, t_low, t_high)
+
+
+@ti.func
+def hit_room(rooms: Template, ray: Template) -> Hit:
+    room, hit = rooms[0], Hit(FAR, -1)
+    t_low, t_high, enter, leave = _slabs(room, ray.origin, ray.direction)
+    if (enter <= leave) & (leave > 0):
+        t, wall = enter, -1
+        if enter > 0:
+            wall = rooms.walls[0][_side_at(enter, t_low, t_high)]
+        if wall < 0:
+            t, wall = leave, rooms.walls[0][_side_at(leave, t_low, t_high)]
+        if wall >= 0:
+            hit = Hit(t, wall)
+    return hit
+
+
+@ti.func
+def _slabs(box: Template, origin: Template, direction: Template) -> Several:
+    """The t of a box's three low and three high planes, and where the ray's line enters and leaves the box."""
+    inverse = 1 / direction
+    t_low, t_high = (box.low - origin) * inverse, (box.high - origin) * inverse
+    return t_low, t_high, ti.min(t_low, t_high).max(), ti.max(t_low, t_high).min()
+
+
+@ti.func
+def _side_at(t: Template, t_low: Template, t_high: Template) -> ti.i32:
+    """0 to 5 for low x, high x, low y and so on."""
     side = 0
     for axis in ti.static(range(3)):
         side = ti.select(t == t_low[axis], 2 * axis, ti.select(t == t_high[axis], 2 * axis + 1, side))
-    return (enter <= leave) & (t > 0) & (t <= t_max), t, side
+    return side
 
 
 @ti.func

@@ -6,6 +6,7 @@ import io
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar
 
 from tirt.device.prelude import ti
@@ -39,15 +40,20 @@ def start(backend: str | None = None, debug: bool = False) -> None:
 
 
 @contextlib.contextmanager
-def single_precision() -> Iterator[None]:
-    """Makes the literals in kernels 32 bits wide, whatever defaults a caller's runtime has."""
-    runtime = ti.lang.impl.get_runtime()
-    defaults = runtime.default_fp, runtime.default_ip
-    runtime.default_fp, runtime.default_ip = ti.f32, ti.i32
+def compiling() -> Iterator[None]:
+    """How tirt's kernels are compiled, whoever started Taichi.
+
+    Literals are 32 bits wide. And source lines are not wrapped for error messages, which Taichi does for every node
+    of a kernel in case it fails, spending a third of its Python pass on it.
+    """
+    runtime, syntax = ti.lang.impl.get_runtime(), ti.lang.ast.ast_transformer_utils
+    before = runtime.default_fp, runtime.default_ip, syntax.TextWrapper
+    unwrapped = SimpleNamespace(wrap=str.splitlines)
+    runtime.default_fp, runtime.default_ip, syntax.TextWrapper = ti.f32, ti.i32, lambda width: unwrapped
     try:
         yield
     finally:
-        runtime.default_fp, runtime.default_ip = defaults
+        runtime.default_fp, runtime.default_ip, syntax.TextWrapper = before
 
 
 def name() -> str | None:

@@ -2,15 +2,20 @@
 
 Every pair of dimensions holds the points of Sobol's first two dimensions, which are stratified at every power of
 two, but visits them in an order of its own. An order is an upper triangular matrix over GF(2) applied to the index,
-kept as its columns. Digits are stored backwards throughout: bit 0 is the first binary digit.
+kept as its columns, and chosen so that the pairs are well spread against each other too.
+
+Digits are stored backwards throughout: bit 0 is the first binary digit.
 """
+
+from pathlib import Path
 
 import numpy as np
 
 from tirt.host.geometry import Array
 
 DIGITS = 16
-PAIRS = 64
+PAIRS = 64  # later ones reuse these orders, scrambled afresh
+ORDERS_FILE = Path(__file__).with_name("sobol_orders.txt")
 
 
 def pascal(digits: Array) -> Array:
@@ -28,13 +33,8 @@ def span(columns: Array) -> Array:
     return entries
 
 
-def orders() -> Array:
-    diagonal = 1 << np.arange(DIGITS)
-    return diagonal | np.random.default_rng(0).integers(0, diagonal, (PAIRS, DIGITS))
-
-
 def lookup_table() -> Array:
     """Point i of a pair is `table[pair, i % 256] ^ table[pair, 256 + i // 256]`, x in the low half, y in the high."""
-    columns = orders()
+    columns = np.loadtxt(ORDERS_FILE, int)
     both = (columns | pascal(columns) << DIGITS).astype(np.uint32)
     return np.concatenate([span(both[:, :8]), span(both[:, 8:])], axis=1)

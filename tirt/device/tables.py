@@ -50,4 +50,6 @@ def _copy_rows(tables: Template, words: Array, layout: Array, longest: ti.i32): 
                     if ti.static(width == 1):
                         member[row] = ti.cast(words[first + start], member.dtype)
                     else:
-                        member[row] = [words[first + (start + i)] for i in ti.static(range(width))]
+                        member[row] = [
+                            ti.cast(words[first + (start + i)], member.dtype) for i in ti.static(range(width))
+                        ]

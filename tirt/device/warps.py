@@ -9,6 +9,12 @@ from tirt.device.prelude import ti, vec2, vec3
 
 
 @ti.func
+def fast_sqrt(x: ti.f32) -> ti.f32:
+    """A GPU has an instruction for 1/√x; `ti.sqrt` spends ten on the last bit."""
+    return x * ti.rsqrt(ti.max(x, 1e-30))
+
+
+@ti.func
 def _on_circle(radius: ti.f32, u: ti.f32) -> vec2:
     angle = math.tau * u - math.pi  # a GPU's fast sine is most accurate in [-π, π]
     return radius * vec2(ti.cos(angle), ti.sin(angle))
@@ -16,12 +22,12 @@ def _on_circle(radius: ti.f32, u: ti.f32) -> vec2:
 
 @ti.func
 def sample_disk(u: vec2) -> vec2:
-    return _on_circle(ti.sqrt(u.x), u.y)
+    return _on_circle(fast_sqrt(u.x), u.y)
 
 
 @ti.func
 def sample_sphere(u: vec2) -> vec3:
-    return vec3(_on_circle(2 * ti.sqrt(u.x * (1 - u.x)), u.y), 1 - 2 * u.x)
+    return vec3(_on_circle(2 * fast_sqrt(u.x * (1 - u.x)), u.y), 1 - 2 * u.x)
 
 
 @ti.func
@@ -32,7 +38,7 @@ def pdf_sphere(direction: vec3) -> ti.f32:
 @ti.func
 def sample_cosine(u: vec2) -> vec3:
     """A point of the disk, lifted to the hemisphere."""
-    return vec3(sample_disk(u), ti.sqrt(1 - u.x))
+    return vec3(sample_disk(u), fast_sqrt(1 - u.x))
 
 
 @ti.func

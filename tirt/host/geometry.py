@@ -14,9 +14,16 @@ Array: TypeAlias = NDArray[Any]
 # Testing every quad against every corner would take quadratic time, and walls are large.
 MOST_WALLS = 32
 
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+
 
 def dot(a: Array, b: Array) -> Array:
     return np.asarray(np.einsum("...i,...i->...", a, b))
+
+
+def cross(a: Array, b: Array) -> Array:
+    """As `np.cross`, whose overhead would be a large part of packing a small scene."""
+    return np.asarray(a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT])
 
 
 def length(a: Array) -> Array:
@@ -48,13 +55,13 @@ class Quads:
         return Quads(self.corner[rows], self.u[rows], self.v[rows])
 
     def __add__(self, other: "Quads") -> "Quads":
-        return Quads(np.r_[self.corner, other.corner], np.r_[self.u, other.u], np.r_[self.v, other.v])
+        return Quads(*map(np.concatenate, ((self.corner, other.corner), (self.u, other.u), (self.v, other.v))))
 
     def moved(self, by: Array) -> "Quads":
         return Quads(self.corner + by, self.u, self.v)
 
     def areas(self) -> Array:
-        return length(np.cross(self.u, self.v))
+        return length(cross(self.u, self.v))
 
     def centres(self) -> Array:
         return np.asarray(self.corner + (self.u + self.v) / 2)
@@ -64,7 +71,7 @@ class Quads:
 
     def planes(self) -> tuple[Array, Array]:
         """The front normal n and the distance d of each plane n·p = d."""
-        normal = unit(np.cross(self.u, self.v))
+        normal = unit(cross(self.u, self.v))
         return normal, dot(normal, self.corner)
 
 
@@ -120,3 +127,18 @@ def can_cast_shadows(quads: Quads, surface_corners: Array, lamp_corners: Array) 
     casts = np.ones(len(quads), bool)
     casts[largest] = (surface_above & lamp_below) | (surface_below & lamp_above)
     return casts
+
+
+def walls_of(quads: Quads, low: Array, high: Array) -> Array:
+    """For each side of an axis-aligned box, in the order of `Boxes.faces`, a quad that is that whole side, or -1."""
+    corners = quads.corners().reshape(4, -1, 3)
+    rounding = 1e-12 * (high - low)
+    at_low, at_high = corners <= low + rounding, corners >= high - rounding
+    # A parallelogram whose four corners are corners of the box, and lie in one of its sides, is that side.
+    spans_box = (at_low | at_high).all(axis=(0, 2)) & (high - low > 0).all()
+    walls = np.full(6, -1)
+    rows, sides = np.nonzero(
+        np.stack([at_low.all(axis=0), at_high.all(axis=0)], -1).reshape(-1, 6) & spans_box[:, None]
+    )
+    walls[sides] = rows
+    return walls

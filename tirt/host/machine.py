@@ -5,21 +5,35 @@ import ctypes
 import functools
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 
 
 @functools.cache
-def cuda_device() -> str | None:
-    """The name of the first NVIDIA GPU, if its driver answers."""
+def _cuda_driver() -> ctypes.CDLL | None:
     try:
         driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
         return None
-    device, name = ctypes.c_int(), ctypes.create_string_buffer(256)
-    if driver.cuInit(0) or driver.cuDeviceGet(ctypes.byref(device), 0) or driver.cuDeviceGetName(name, 256, device):
-        return None
-    return name.value.decode()
+    return None if driver.cuInit(0) else driver
+
+
+@functools.cache
+def cuda_device() -> str | None:
+    """The name of the first NVIDIA GPU, if its driver answers."""
+    driver, name = _cuda_driver(), ctypes.create_string_buffer(256)
+    return name.value.decode() if driver and not driver.cuDeviceGetName(name, len(name), 0) else None
+
+
+def wake_cuda() -> None:
+    """Makes, on another thread, the CUDA context that Taichi will ask for, while this one imports Taichi."""
+
+    def make_context() -> None:
+        if driver := _cuda_driver():
+            driver.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0)
+
+    threading.Thread(target=make_context).start()
 
 
 def cpu_cores() -> int:

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from typing import TypeAlias, get_args
 
 import numpy as np
-from msgspec.structs import fields
 
-from tirt.host.geometry import Array, Boxes, Quads, can_cast_shadows, dot, unit
+from tirt.host.geometry import Array, Boxes, Quads, can_cast_shadows, cross, dot, unit, walls_of
 from tirt.host.scene import Camera, Light, Material, Scene
 
 Columns: TypeAlias = dict[str, Array]
 
 MATERIAL_KINDS = get_args(Material)
 SKY_NADIR, SKY_ZENITH = (1.0, 1.0, 1.0), (0.5, 0.7, 1.0)
+FEWEST_WALLS = 2  # a room costs about as much as two quads
 UNIFORM_STEPS = 2**24  # how many values a uniform number takes on the device
 
 
@@ -30,49 +30,65 @@ def pack(scene: Scene, width: int, height: int) -> dict[str, Columns]:
 
     # An emitting box becomes six quads, so that every lamp is a quad.
     power_per_area = np.array([_power_per_area(material) for material in materials])
-    glows = power_per_area[box_material] > 0
-    quads, quad_material = quads + boxes[glows].faces(), np.r_[quad_material, box_material[glows].repeat(6)]
-    boxes, box_material = boxes[~glows], box_material[~glows]
+    if (glows := power_per_area[box_material] > 0).any():
+        quads, quad_material = quads + boxes[glows].faces(), np.r_[quad_material, box_material[glows].repeat(6)]
+        boxes, box_material = boxes[~glows], box_material[~glows]
 
     # Lamps go last: of surfaces that coincide, the scan keeps the last.
     order = np.argsort(power_per_area[quad_material] > 0, kind="stable")
-    quads, quad_material = quads[order], quad_material[order]
-    lamp_rows = np.flatnonzero(power_per_area[quad_material] > 0)
-    lamps = quads[lamp_rows]
-    chance = _chances(lamps.areas() * power_per_area[quad_material[lamp_rows]])
-
-    faces = boxes.faces() + quads
-    quad_face = 6 * len(boxes) + np.arange(len(quads))
-    normal, distance = faces.planes()
-    lamp_density = np.zeros(len(faces))
-    lamp_density[quad_face[lamp_rows]] = chance / lamps.areas()
-
-    casts = can_cast_shadows(quads, faces.corners(), lamps.corners())
-    casts[lamp_rows] |= len(lamps) > 1  # a lamp can cover another in its own plane
-    quad_table = _quad_table(quads) | {"face": quad_face}
-    nadir, zenith = (SKY_NADIR, SKY_ZENITH) if scene.background == "sky" else (scene.background,) * 2
+    faces, face_material = boxes.faces() + quads[order], np.r_[box_material.repeat(6), quad_material[order]]
     return {
         "camera": _camera_table(scene.camera, origin, width, height),
-        "background": {"nadir": _rgb([nadir]), "rise": _rgb([zenith]) - _rgb([nadir])},
+        "background": _background_table(scene),
         "materials": _material_table(materials),
-        "faces": {
-            "normal": normal,
-            "distance": distance,
-            "material": np.r_[box_material.repeat(6), quad_material],
-            "lamp_density": lamp_density,
-        },
         "boxes": {"cos": boxes.axes[:, 2, 2], "sin": boxes.axes[:, 2, 0], "low": boxes.low, "high": boxes.high},
-        "quads": quad_table,
-        "shadow_casters": {name: column[casts] for name, column in quad_table.items()},
+        **_face_tables(faces, face_material, power_per_area[face_material], first_quad=6 * len(boxes)),
+    }
+
+
+def _face_tables(faces: Quads, material: Array, power_per_area: Array, first_quad: int) -> dict[str, Columns]:
+    """The faces, and the tables that refer to them. Those before `first_quad` belong to boxes."""
+    lamp_faces, areas, corners = np.flatnonzero(power_per_area), faces.areas(), faces.corners()
+    lamps, chance = faces[lamp_faces], _chances((areas * power_per_area)[lamp_faces])
+    lamp_density = np.zeros(len(faces))
+    lamp_density[lamp_faces] = chance / areas[lamp_faces]
+
+    room = _room_table(faces, np.arange(first_quad, len(faces) - len(lamps)))
+    scanned = np.setdiff1d(np.arange(first_quad, len(faces)), room["walls"])
+    lamp_rows = np.arange(len(scanned) - len(lamps), len(scanned))
+    casts = can_cast_shadows(faces[scanned], corners, lamps.corners())
+    casts[lamp_rows] |= len(lamps) > 1  # a lamp can cover another in its own plane
+
+    normal, distance = faces.planes()
+    quads = _quad_table(faces[scanned]) | {"face": scanned}
+    return {
+        "faces": {"normal": normal, "distance": distance, "material": material, "lamp_density": lamp_density},
+        "room": room,
+        "quads": quads,
+        "shadow_casters": {name: column[casts] for name, column in quads.items()},
         "lamps": {
             "corner": lamps.corner,
             "u": lamps.u,
             "v": lamps.v,
             "cdf": chance.cumsum(),
             "quad": lamp_rows,
-            "face": quad_face[lamp_rows],
+            "face": lamp_faces,
         },
     }
+
+
+def _room_table(faces: Quads, candidates: Array) -> Columns:
+    """One row if enough of the candidates are whole sides of the scene's bounding box, to be tested as one shape."""
+    corners = faces.corners()
+    low, high = corners.min(axis=0, initial=np.inf), corners.max(axis=0, initial=-np.inf)
+    walls = np.append(candidates, -1)[walls_of(faces[candidates], low, high)] if len(candidates) else np.full(6, -1)
+    rows = int((walls >= 0).sum() >= FEWEST_WALLS)
+    return {"low": low[None][:rows], "high": high[None][:rows], "walls": walls[None][:rows]}
+
+
+def _background_table(scene: Scene) -> Columns:
+    nadir, zenith = (SKY_NADIR, SKY_ZENITH) if scene.background == "sky" else (scene.background,) * 2
+    return {"nadir": _rgb([nadir]), "rise": _rgb([zenith]) - _rgb([nadir])}
 
 
 def _point_of_interest(camera: Camera, quads: Quads, boxes: Boxes) -> Array:
@@ -102,16 +118,16 @@ def _chances(power: Array) -> Array:
 def _material_table(materials: Sequence[Material]) -> Columns:
     """A column for each key of any kind of material, zero for the kinds that lack it."""
     table = {"kind": np.array([MATERIAL_KINDS.index(type(material)) for material in materials])}
-    for key in (key for kind in MATERIAL_KINDS for key in fields(kind)):
-        values = [getattr(material, key.name, 0) for material in materials]
-        table[key.name] = _rgb(values) if key.name in ("albedo", "emit") else np.array(values)
+    for key in (key for kind in MATERIAL_KINDS for key in kind.__struct_fields__):
+        values = [getattr(material, key, 0) for material in materials]
+        table[key] = _rgb(values) if key in ("albedo", "emit") else np.array(values)
     return table
 
 
 def _quad_table(quads: Quads) -> Columns:
     normal, distance = quads.planes()
     w = normal / quads.areas()[:, None]
-    alpha, beta, centre = np.cross(quads.v, w), np.cross(w, quads.u), quads.centres()
+    alpha, beta, centre = cross(quads.v, w), cross(w, quads.u), quads.centres()
     return {
         "normal": normal,
         "distance": distance,
@@ -124,8 +140,8 @@ def _quad_table(quads: Quads) -> Columns:
 
 def _camera_table(camera: Camera, origin: Array, width: int, height: int) -> Columns:
     back = unit(np.subtract(camera.lookfrom, camera.lookat))
-    right = unit(np.cross(camera.vup, back))
-    up = np.cross(back, right)
+    right = unit(cross(np.array(camera.vup), back))
+    up = cross(back, right)
     pixel_size = 2 * np.tan(np.radians(camera.vfov) / 2) / height
     row = {
         "position": camera.lookfrom - origin,

@@ -11,7 +11,7 @@ import numpy as np
 
 from tirt.host import limits
 from tirt.host.errors import InputError, quoted, unknown
-from tirt.host.geometry import Boxes, Quads, length
+from tirt.host.geometry import Boxes, Quads, cross, length
 from tirt.host.scene import Box, Camera, Material, Quad, RenderDefaults, Scene, Table
 
 MATERIAL_TYPES: dict[str, type[Table]] = {kind.__struct_config__.tag: kind for kind in get_args(Material)}
@@ -145,7 +145,7 @@ def _check_camera(camera: Camera) -> None:
     view, vup = np.subtract(camera.lookat, camera.lookfrom), np.array(camera.vup)
     if length(view) < limits.MIN_LENGTH:
         raise InputError("camera.lookat", "equals lookfrom, so the camera looks nowhere")
-    if length(np.cross(view, vup)) <= PARALLEL * length(view) * length(vup):
+    if length(cross(view, vup)) <= PARALLEL * length(view) * length(vup):
         raise InputError("camera.vup", "is zero or lies along the view from lookfrom to lookat; point it sideways")
 
 

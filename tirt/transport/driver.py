@@ -26,7 +26,7 @@ def run(
 ) -> Result:
     with _device_in_use:
         backend.start(backend_name, debug)
-        with backend.single_precision():
+        with backend.compiling():
             return _render(packed, options, progress)
 
 

@@ -13,7 +13,7 @@ from tirt.components.shapes import Ray, leave_face, rounding_error
 from tirt.device import backend
 from tirt.device.bits import BELOW_ONE, is_finite
 from tirt.device.prelude import Record, Template, ti, vec2, vec3
-from tirt.device.warps import pdf_sphere, sample_sphere
+from tirt.device.warps import fast_sqrt, pdf_sphere, sample_sphere
 from tirt.transport.world import intersect, sees
 
 # What each of the sampler's dimensions is for. The last three repeat at every bounce.
@@ -111,7 +111,7 @@ def _direct_light(
         if world.lamps.count[None] > 1:
             u_choice = sampler.draw(sample, dimension + CHOICES).x
         target, lamp = sample_lamps(world.lamps, u_choice, sampler.draw(sample, dimension + LAMP_POINT))
-        distance = (target - point).norm()
+        distance = fast_sqrt((target - point).norm_sqr())
         ray, face = Ray(point, (target - point) / distance), world.faces.rows[lamp]
         scattering, facing = pdf_scattering(material, normal, ray.direction), -face.normal.dot(ray.direction)
         if (scattering > 0) & (facing != 0):

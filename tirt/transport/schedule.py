@@ -23,7 +23,7 @@ class Tuning:
     first_launch_cost: int
 
 
-GPU = Tuning(queue_capacity=2**22, largest_job=64, fewest_jobs=2**21, most_jobs_per_claim=1, first_launch_cost=2**33)
+GPU = Tuning(queue_capacity=2**22, largest_job=64, fewest_jobs=2**21, most_jobs_per_claim=1, first_launch_cost=2**35)
 CPU = Tuning(queue_capacity=2**18, largest_job=4, fewest_jobs=1, most_jobs_per_claim=64, first_launch_cost=2**26)
 GPU_THREADS = 2**19
 CPU_LOOP_CHUNK = 512  # Taichi gives a CPU thread at least this many turns of a parallel loop
