@@ -12,11 +12,13 @@ import numpy as np
 import tirt
 
 
-def main(path, spp=1024, seeds=64, variant="scalar_rgb"):
+def main(path, spp=64, seeds=1024, variant="scalar_rgb"):
+    """Many short renders, because Mitsuba sums a pixel in single precision."""
     scene = tirt.load_scene(path)
     render = mitsuba_scene.renderer(scene, scene.render.width, scene.render.height, "independent", variant)
-    runs = np.array([render(spp, seed) for seed in range(seeds)])
-    np.savez_compressed(Path(path).with_suffix(".npz"), mean=runs.mean(0), stderr=runs.std(0, ddof=1) / seeds**0.5)
+    runs = np.array([render(spp, seed) for seed in range(seeds)], float)
+    mean, stderr = runs.mean(axis=0), runs.std(axis=0, ddof=1) / seeds**0.5
+    np.savez_compressed(Path(path).with_suffix(".npz"), mean=np.float32(mean), stderr=np.float32(stderr))
 
 
 if __name__ == "__main__":

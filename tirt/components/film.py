@@ -67,7 +67,7 @@ class Film:
             for channel in ti.static(range(3)):
                 mean[pixel, channel] = ti.bit_cast(ti.u32(0x7FC00000), ti.f32)
                 if self.kept[pixel] > 0:
-                    mean[pixel, channel] = ti.f32(self.sum[pixel][channel] / self.kept[pixel])
+                    mean[pixel, channel] = ti.f32(self.sum[pixel][channel] / ti.f64(self.kept[pixel]))
         return dropped
 
 

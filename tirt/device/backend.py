@@ -1,8 +1,11 @@
 """Starts Taichi. The only `ti.init` in tirt."""
 
+import atexit
 import contextlib
+import copy
 import functools
 import io
+import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -46,14 +49,17 @@ def compiling() -> Iterator[None]:
     Literals are 32 bits wide. And source lines are not wrapped for error messages, which Taichi does for every node
     of a kernel in case it fails, spending a third of its Python pass on it.
     """
-    runtime, syntax = ti.lang.impl.get_runtime(), ti.lang.ast.ast_transformer_utils
-    before = runtime.default_fp, runtime.default_ip, syntax.TextWrapper
-    unwrapped = SimpleNamespace(wrap=str.splitlines)
-    runtime.default_fp, runtime.default_ip, syntax.TextWrapper = ti.f32, ti.i32, lambda width: unwrapped
-    try:
+    runtime, config, syntax = ti.lang.impl.get_runtime(), ti.cfg, ti.lang.ast.ast_transformer_utils
+    settings = [
+        *((owner, "default_fp", ti.f32) for owner in (runtime, config)),
+        *((owner, "default_ip", ti.i32) for owner in (runtime, config)),
+        (syntax, "TextWrapper", lambda width: SimpleNamespace(wrap=str.splitlines)),
+    ]
+    with contextlib.ExitStack() as restore:
+        for owner, setting, value in settings:
+            restore.callback(setattr, owner, setting, copy.deepcopy(getattr(owner, setting)))
+            setattr(owner, setting, value)
         yield
-    finally:
-        runtime.default_fp, runtime.default_ip, syntax.TextWrapper = before
 
 
 def name() -> str | None:
@@ -107,22 +113,24 @@ def _init(backend: str, debug: bool) -> None:
             debug=debug,
             check_out_of_bound=debug,
             log_level=ti.ERROR,
-            offline_cache=_prepare_cache(),
-            offline_cache_file_path=str(machine.cache_folder()),
+            offline_cache_file_path=_usable_cache_folder(),
             cpu_max_num_threads=machine.cpu_cores(),
         )
     _runtime_state()[start] = True
 
 
-def _prepare_cache() -> bool:
-    """Whether the cache can be used. Taichi aborts on a folder it cannot write, and gives up on a stale lock."""
+def _usable_cache_folder() -> str:
+    """Taichi gives up on a stale lock, and crashes at exit on a folder it cannot write, even with its cache off."""
     folder = machine.cache_folder()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
         for lock in folder.glob("*.lock"):
             if time.time() - lock.stat().st_mtime > STALE_LOCK_SECONDS:
-                lock.unlink()
+                lock.unlink(missing_ok=True)
     except OSError:
-        return False
-    return True
+        stand_in = tempfile.mkdtemp(prefix="tirt-")
+        atexit.register(shutil.rmtree, stand_in, ignore_errors=True)
+        atexit.register(ti.reset)  # runs first, and writes the cache out
+        return stand_in
+    return str(folder)

@@ -34,14 +34,14 @@ def quoted(value: object) -> str:
     return _short.repr(value)
 
 
+def did_you_mean(name: object, valid: Iterable[str]) -> str:
+    """A clause that offers the nearest valid name, or nothing if none is near."""
+    nearest = difflib.get_close_matches(str(name).lower()[:100], list(valid), n=1, cutoff=0.6)
+    return f"; did you mean {quoted(nearest[0])}?" if nearest else ""
+
+
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
-    """Says that `name` is not among `valid`, and which one is nearest."""
     names = list(valid)
-    message = f"unknown {kind} {quoted(name)}"
-    if not names:
-        return f"{message}; there are none"
-    nearest = difflib.get_close_matches(str(name).lower()[:100], names, n=1, cutoff=0.5)
-    if nearest:
-        return f"{message}; did you mean {quoted(nearest[0])}?"
-    more = ", ..." if len(names) > MOST_NAMES_LISTED else ""
-    return f"{message}; choose from {', '.join(names[:MOST_NAMES_LISTED])}{more}"
+    listed = ", ".join(names[:MOST_NAMES_LISTED]) + (", ..." if len(names) > MOST_NAMES_LISTED else "")
+    advice = did_you_mean(name, names) or (f"; choose from {listed}" if names else "; there are none")
+    return f"unknown {kind} {quoted(name)}{advice}"

@@ -54,7 +54,8 @@ def _face_tables(faces: Quads, material: Array, power_per_area: Array, first_qua
     lamp_density[lamp_faces] = chance / areas[lamp_faces]
 
     room = _room_table(faces, np.arange(first_quad, len(faces) - len(lamps)))
-    scanned = np.setdiff1d(np.arange(first_quad, len(faces)), room["walls"])
+    scanned = np.arange(first_quad, len(faces))
+    scanned = scanned[(scanned[:, None] != room["walls"].ravel()).all(axis=1)]
     lamp_rows = np.arange(len(scanned) - len(lamps), len(scanned))
     casts = can_cast_shadows(faces[scanned], corners, lamps.corners())
     casts[lamp_rows] |= len(lamps) > 1  # a lamp can cover another in its own plane
@@ -92,10 +93,10 @@ def _background_table(scene: Scene) -> Columns:
 
 
 def _point_of_interest(camera: Camera, quads: Quads, boxes: Boxes) -> Array:
-    """The device's origin. Single precision is finest there, wherever the user put the scene."""
+    """The device's origin, a median. Single precision is finest there, wherever the user put the scene."""
     box_centres = np.einsum("ni,nij->nj", (boxes.low + boxes.high) / 2, boxes.axes)
     points = np.r_[quads.centres(), box_centres, [camera.lookfrom, camera.lookat]]
-    return np.asarray(np.median(points, axis=0))
+    return np.asarray(np.sort(points, axis=0)[len(points) // 2])
 
 
 def _rgb(colours: Sequence[object]) -> Array:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from tirt import scenes
 from tirt.host import limits
-from tirt.host.errors import InputError, unknown
+from tirt.host.errors import InputError, did_you_mean, unknown
 from tirt.host.scene import Scene
 from tirt.host.scene_checks import checked, scene_from
 
@@ -22,9 +22,11 @@ def load_scene(scene: SceneSource) -> Scene:
     path = scene_path(scene)
     text = read_text(path)
     try:
-        return scene_from(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        data = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError(path, f"not valid TOML: {error}") from None
+    try:
+        return scene_from(data)
     except InputError as error:
         raise InputError(f"{path}{_line_of_entry(text, error.place)}: {error.place}", error.cause) from None
 
@@ -52,7 +54,7 @@ def read_text(path: Path) -> str:
             raise InputError(path, f"the file is past the limit of {limits.MAX_SCENE_FILE_BYTES // 2**20} MiB")
         return content.decode("utf-8-sig")
     except FileNotFoundError:
-        raise InputError(path, unknown("scene file", path.name, _scene_files_in(path.parent))) from None
+        raise InputError(path, f"no such file{did_you_mean(path.name, _scene_files_in(path.parent))}") from None
     except OSError as error:
         raise InputError(path, f"cannot read it: {error.strerror}") from None
     except UnicodeDecodeError as error:

@@ -1,0 +1,39 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tirt.device import backend as runtime
+
+
+def pytest_addoption(parser):
+    parser.addoption("--backend", default="auto", help="auto (default), cuda or cpu")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def backend(request, tmp_path_factory):
+    """The backend under test. Renders that name none keep it."""
+    from tirt.host.options import checked_backend
+
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    runtime.start(checked_backend(request.config.getoption("--backend")))
+    return runtime.name()
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def python(folder):
+    """Runs a fresh interpreter with these arguments."""
+
+    def run(*words, **environment):
+        command, variables = [sys.executable, *map(str, words)], os.environ | environment
+        return subprocess.run(command, env=variables, capture_output=True, text=True, timeout=120)
+
+    return run

@@ -1,0 +1,77 @@
+"""Statistical checks, and small scenes, that several test files use."""
+
+from pathlib import Path
+
+import numpy as np
+from scipy import stats
+
+import tirt
+
+DATA = Path(__file__).parent / "data"
+FALSE_ALARMS = 1e-5  # of one check; the seeds are fixed, so a check that passes keeps passing
+ROUNDING = 1e-5  # relative, of a path in single precision
+
+
+def chi_squared_p(counts, expected):
+    """Pearson's p-value, with sparse bins pooled. Unlike scipy's, it notices a pdf that does not sum to 1."""
+    counts, expected = np.ravel(counts), np.ravel(expected)
+    sparse = expected < 5
+    misfit = np.sum((counts - expected)[~sparse] ** 2 / expected[~sparse])
+    misfit += (counts - expected)[sparse].sum() ** 2 / max(expected[sparse].sum(), 1)
+    return stats.chi2.sf(misfit, (~sparse).sum())
+
+
+def runs(scene, seeds=24, first_seed=0, **options):
+    results = [tirt.render(scene, seed=first_seed + seed, **options) for seed in range(seeds)]
+    assert not any(result.non_finite for result in results)
+    return np.array([result.mean for result in results], float)
+
+
+def tile_sums(images, size):
+    for axis in (-3, -2):
+        images = np.add.reduceat(images, np.arange(0, images.shape[axis], size), axis=axis)
+    return images
+
+
+def agrees(images, mean, stderr=0.0):
+    """Whether independent images have this mean, by t-tests on tiles and on the whole."""
+    mean, stderr = np.broadcast_to(mean, images.shape[1:]), np.broadcast_to(stderr, images.shape[1:])
+    for size in (8, max(mean.shape)):
+        ours, theirs = tile_sums(images, size), tile_sums(mean.astype(float), size)
+        variance = ours.var(axis=0, ddof=1) / len(images) + tile_sums(stderr.astype(float) ** 2, size)
+        critical = stats.t.isf(FALSE_ALARMS / 2 / theirs.size, len(images) - 1)
+        if not np.all(np.abs(ours.mean(axis=0) - theirs) <= critical * np.sqrt(variance) + ROUNDING * theirs):
+            return False
+    return True
+
+
+def agree(images, others):
+    return agrees(images, others.mean(axis=0), others.std(axis=0, ddof=1) / np.sqrt(len(others)))
+
+
+def empty_scene(background=0, lookfrom=(0, 0, 5), vfov=40, size=16):
+    camera = tirt.Camera(lookfrom, (0, 0, 0), vfov)
+    return tirt.Scene(camera, background, tirt.RenderDefaults(size, size))
+
+
+def one_sided_cornell():
+    scene = tirt.load_scene("cornell")
+    scene.materials["lamp"].two_sided = False
+    return scene
+
+
+def random_scene(seed, lamps=3):
+    """Sheared quads and turned boxes that cut through each other. The first quads are lamps."""
+    random, scene = np.random.default_rng(seed), empty_scene(lookfrom=(0.3, 0.4, 6))
+    for number in range(lamps + 7):
+        name = str(number)
+        if number < lamps:
+            scene.materials[name] = tirt.Light(random.uniform(0, 10, 3), bool(random.integers(2)))
+        else:
+            scene.materials[name] = tirt.Lambertian(random.uniform(0.2, 0.9, 3))
+        if number < lamps + 4:
+            scene.quads.append(tirt.Quad(*random.uniform(-2, 2, (3, 3)), name))
+        else:
+            corners = random.uniform(-1, 1, (2, 3))
+            scene.boxes.append(tirt.Box(*corners, name, random.uniform(-360, 360), random.uniform(-1, 1, 3)))
+    return tirt.load_scene(scene)

@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from support import FALSE_ALARMS, chi_squared_p
+
+from tirt.device import sobol
+from tirt.device.prelude import Array, Template, ti
+from tirt.device.samplers import Sample, pixel_key, sampler_named
+from tirt.host.options import SAMPLERS
+
+
+@ti.kernel
+def fill(sampler: Template, addresses: Array, strata: ti.i32, numbers: Array):
+    for i in range(addresses.shape[0]):
+        sample = Sample(pixel_key(ti.u32(addresses[i, 0]), addresses[i, 1]), addresses[i, 2], strata)
+        numbers[i, 0], numbers[i, 1] = sampler.draw(sample, addresses[i, 3])
+
+
+def draw(sampler, seed=0, pixel=0, index=0, dimension=0, strata=8):
+    """Broadcasts over the four parts of an address."""
+    addresses = np.stack(np.broadcast_arrays(seed, pixel, index, dimension), axis=-1).astype(np.int32)
+    numbers = np.empty((addresses.size // 4, 2), np.float32)
+    fill(sampler_named(sampler), addresses.reshape(-1, 4), strata, numbers)
+    assert numbers.min() >= 0 and numbers.max() < 1
+    return numbers.reshape(*addresses.shape[:-1], 2).astype(float)
+
+
+def cell_counts(points, cells):
+    return np.histogramdd(points, cells, [(0, 1)] * points.shape[1])[0]
+
+
+def uniform_p(points, cells):
+    counts = cell_counts(points, cells)
+    return chi_squared_p(counts, np.full(counts.shape, len(points) / counts.size))
+
+
+def is_net(points):
+    """One point in every cell of every grid of 2ᵃ × 2ᵇ cells with as many cells as points."""
+    digits = int(np.log2(len(points)))
+    return all((cell_counts(points, (2**a, 2 ** (digits - a))) == 1).all() for a in range(digits + 1))
+
+
+def test_sobol_is_stratified_in_every_pair():
+    for dimension in range(sobol.PAIRS + 10):
+        points = draw("sobol", 5, 77, np.arange(2048), dimension)
+        assert all(is_net(points[:count]) for count in (2, 4, 64, 2048))
+        assert is_net(points[768:1024])
+
+
+def test_sobol_goes_on_with_new_points_after_its_table_ends():
+    first, second = draw("sobol", index=np.arange(2**17).reshape(2, -1), dimension=2)
+    assert is_net(first) and is_net(second)
+    assert len(np.unique(np.r_[first, second], axis=0)) == 2**17
+
+
+def test_planted_bug_random_points_are_no_net():
+    assert not is_net(draw("independent", index=np.arange(64)))
+
+
+@pytest.mark.parametrize("strata", [1, 2, 3, 10, 31])
+def test_stratified_has_one_sample_in_each_cell_of_the_pixel(strata):
+    for pixel in range(4):
+        points = draw("stratified", 0, pixel, np.arange(strata**2), strata=strata)
+        assert (cell_counts(points, strata) == 1).all()
+
+
+def test_stratified_bounces_are_independent():
+    address = {"index": np.arange(64), "dimension": 2}
+    np.testing.assert_array_equal(draw("stratified", **address), draw("independent", **address))
+
+
+@pytest.mark.parametrize("sampler", SAMPLERS)
+@pytest.mark.parametrize("varied", ["seed", "pixel"])
+@pytest.mark.parametrize("dimensions", [(0, 1), (2, 5), (2, 2 + sobol.PAIRS)])
+def test_each_sample_is_uniform_across_dimensions(sampler, varied, dimensions):
+    """What makes a render unbiased at any count, even an interrupted one."""
+    points = draw(sampler, **{varied: np.arange(200_000)[:, None]}, index=5, dimension=dimensions)
+    assert uniform_p(points.reshape(-1, 4), 8) > FALSE_ALARMS
+
+
+@pytest.mark.parametrize("sampler", SAMPLERS)
+def test_neighbouring_pixels_and_seeds_are_independent(sampler):
+    pixels = np.arange(200_000)
+    here = draw(sampler, 0, pixels)
+    for other in (draw(sampler, 0, pixels + 1), draw(sampler, 1, pixels), draw(sampler, 1, pixels + 1)):
+        assert uniform_p(np.c_[here, other], 8) > FALSE_ALARMS
+
+
+def test_successive_independent_samples_are_independent():
+    assert uniform_p(draw("independent", index=np.arange(800_000)).reshape(-1, 4), 12) > FALSE_ALARMS
+
+
+@pytest.mark.parametrize(("sampler", "rate"), [("independent", -1), ("stratified", -2), ("sobol", -3)])
+def test_variance_of_a_smooth_integral_falls_at_the_known_rate(sampler, rate):
+    """Sobol points that were only shifted, not Owen-scrambled, would fall at -2."""
+    counts, errors = (64, 4096), []
+    for count in counts:
+        points = draw(sampler, 0, np.arange(400)[:, None], np.arange(count), strata=int(count**0.5))
+        errors.append(np.mean((np.exp(points.sum(axis=-1)).mean(axis=1) - (np.e - 1) ** 2) ** 2))
+    slope = np.log(errors[1] / errors[0]) / np.log(counts[1] / counts[0])
+    # Each mean square of 400 is known to 7%, the slope to 0.025; Sobol's rate has a factor log n, worth 0.17.
+    assert rate - 0.12 < slope < rate + (0.3 if sampler == "sobol" else 0.12)

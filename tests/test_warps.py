@@ -1,0 +1,129 @@
+"""χ² tests of every direction sampler against its own pdf."""
+
+import numpy as np
+import pytest
+from support import FALSE_ALARMS, chi_squared_p, random_scene
+
+from tirt.components.lights import pdf_any_lamp, sample_lamps
+from tirt.components.materials import Material, pdf_scattering, sample_scattering
+from tirt.components.shapes import Ray
+from tirt.device import warps
+from tirt.device.prelude import Array, Template, ti, vec2, vec3
+from tirt.host.packing import pack
+from tirt.transport.world import upload_world
+
+SAMPLES, BINS, POINTS_PER_BIN = 400_000, 16, 96
+
+
+@ti.kernel
+def apply(function: Template, vectors: Array, results: Array):
+    for i in range(vectors.shape[0]):
+        result = function(vec3(vectors[i, 0], vectors[i, 1], vectors[i, 2])) + vec3(0)
+        for axis in ti.static(range(3)):
+            results[i, axis] = result[axis]
+
+
+def on_device(function, vectors):
+    results = np.empty(vectors.shape, np.float32)
+    apply(function, vectors.astype(np.float32), results)
+    return results.astype(float)
+
+
+def uniform_numbers():
+    return np.random.default_rng(1).integers(0, 2**24, (SAMPLES, 3)) / 2**24
+
+
+def direction_p(sample, pdf):
+    """The p-value of `sample`, from three uniform numbers to a direction, against `pdf`, in bins of equal area."""
+    x, y, z = on_device(sample, uniform_numbers()).T
+    np.testing.assert_allclose(x * x + y * y + z * z, 1, atol=1e-5)
+    counts, _, _ = np.histogram2d(z.clip(-1, 1), np.arctan2(y, x), BINS, [(-1, 1), (-np.pi, np.pi)])
+    steps = (np.arange(BINS * POINTS_PER_BIN) + 0.5) / (BINS * POINTS_PER_BIN) * 2 - 1
+    z, phi = np.meshgrid(steps, np.pi * steps, indexing="ij")
+    grid = np.stack([np.sqrt(1 - z * z) * np.cos(phi), np.sqrt(1 - z * z) * np.sin(phi), z], axis=-1)
+    density = on_device(pdf, grid.reshape(-1, 3))[:, 0].reshape(BINS, POINTS_PER_BIN, BINS, POINTS_PER_BIN)
+    return chi_squared_p(counts, density.mean(axis=(1, 3)) * 4 * np.pi / BINS**2 * SAMPLES)
+
+
+@ti.func
+def sphere(u):
+    return warps.sample_sphere(vec2(u.x, u.y))
+
+
+@ti.func
+def cosine(u):
+    return warps.sample_cosine(vec2(u.x, u.y))
+
+
+@ti.func
+def cosine_pdf(direction):
+    return warps.pdf_cosine(direction.z)
+
+
+def test_sphere():
+    assert direction_p(sphere, warps.pdf_sphere) > FALSE_ALARMS
+
+
+def test_cosine():
+    assert direction_p(cosine, cosine_pdf) > FALSE_ALARMS
+
+
+@pytest.mark.parametrize("normal", [(0, 0, 1), (0, 0, -1), (1, 0, 0), (0, -1, 0), (0.36, -0.48, 0.8), (1e-4, 0, -1)])
+def test_lambertian_about_any_normal(normal):
+    @ti.func
+    def sample(u):
+        return sample_scattering(Material(), vec3(normal), vec2(u.x, u.y))
+
+    @ti.func
+    def pdf(direction):
+        return pdf_scattering(Material(), vec3(normal), direction)
+
+    assert direction_p(sample, pdf) > FALSE_ALARMS
+
+
+@pytest.mark.parametrize("lamps", [1, 5])
+def test_directions_to_lamps(lamps):
+    world, eye = upload_world(pack(random_scene(3, lamps), 1, 1)), (0.2, 1.1, 0.9)
+
+    @ti.func
+    def sample(u):
+        target, _ = sample_lamps(world.lamps, u.z, vec2(u.x, u.y))
+        return (target - vec3(eye)).normalized()
+
+    @ti.func
+    def pdf(direction):
+        return pdf_any_lamp(world, Ray(vec3(eye), direction))
+
+    assert direction_p(sample, pdf) > FALSE_ALARMS
+
+
+def test_disk():
+    @ti.func
+    def sample(u):
+        return vec3(warps.sample_disk(vec2(u.x, u.y)), 0)
+
+    x, y, _ = on_device(sample, uniform_numbers()).T
+    counts, _, _ = np.histogram2d(x * x + y * y, np.arctan2(y, x), BINS, [(0, 1), (-np.pi, np.pi)])
+    assert chi_squared_p(counts, np.full(counts.shape, SAMPLES / BINS**2)) > FALSE_ALARMS
+
+
+@pytest.mark.parametrize("sample", [sphere, cosine])
+def test_the_ends_of_the_unit_interval_give_unit_vectors(sample):
+    ends = np.array([(a, b, 0) for a in (0, 1 - 2**-24) for b in (0, 1 - 2**-24)])
+    np.testing.assert_allclose(np.linalg.norm(on_device(sample, ends), axis=1), 1, atol=1e-5)
+
+
+def test_planted_bug_a_point_in_the_ball_added_to_the_normal():
+    @ti.func
+    def sample(u):
+        return (vec3(0, 0, 1) + sphere(u) * u.z ** (1 / 3)).normalized()
+
+    assert direction_p(sample, cosine_pdf) < 1e-20
+
+
+def test_planted_bug_a_pdf_three_percent_high():
+    @ti.func
+    def pdf(direction):
+        return 1.03 * cosine_pdf(direction)
+
+    assert direction_p(cosine, pdf) < 1e-20
