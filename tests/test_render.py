@@ -19,7 +19,8 @@ from tirt.transport import schedule
 def short_launches(monkeypatch):
     """Launches of a few hundred jobs, which end in the middle of the image."""
     for name in ("CPU", "GPU"):
-        monkeypatch.setattr(schedule, name, dataclasses.replace(getattr(schedule, name), first_launch_cost=400_000))
+        tuning = dataclasses.replace(getattr(schedule, name), first_launch_cost=0, smallest_launch=301)
+        monkeypatch.setattr(schedule, name, tuning)
     monkeypatch.setattr(schedule, "MOST_GROWTH", 1)
 
 
@@ -98,8 +99,8 @@ def interrupted_at(fraction, **options):
 def test_an_interrupted_render_keeps_its_samples(short_launches):
     partial = interrupted_at(0.5, width=64, spp=64)
     assert 32 <= partial.spp < 64
-    np.testing.assert_array_equal(partial.mean[-1], tirt.render(width=64, spp=partial.spp).mean[-1])
-    np.testing.assert_array_equal(partial.mean[40], tirt.render(width=64, spp=partial.spp).mean[40])
+    # The bottom half is one job behind the rows that the last launch reached.
+    np.testing.assert_array_equal(partial.mean[32:], tirt.render(width=64, spp=partial.spp).mean[32:])
 
 
 def test_pixels_that_an_interrupted_render_never_reached_are_nan(short_launches):

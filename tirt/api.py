@@ -31,8 +31,8 @@ def render(
 ) -> Result:
     """Renders a scene, given as a number, a name, a .toml path or a `Scene`.
 
-    The options are those of `tirt render`, except that nothing is written without `out`. `progress` is called about
-    ten times a second with the fraction done. Without `backend`, a running Taichi is used as it is.
+    The options are those of `tirt render`, except that nothing is written without `out`. `progress` is called
+    many times a second with the fraction done. Without `backend`, a running Taichi is used as it is.
 
     Raises `InputError` before any work starts, and on Ctrl-C `Interrupted`, which holds the samples so far.
     """

@@ -1,12 +1,13 @@
 """The benchmark behind docs/speed.md.
 
-    python tests/bench/run.py [efficiency] [render_times] [start_up] [reuse] [--backend cpu]
+    python tests/bench/run.py [efficiency] [render_times] [start_up] [ctrl_c] [reuse] [--backend cpu]
 
 Needs Linux, and `pip install ".[bench]"` for Mitsuba. Each measurement runs in a process of its own.
 """
 
 import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -31,9 +32,9 @@ def apart(function, *arguments):
 
 
 def timed(function, *arguments, **options):
-    started = time.perf_counter()
+    before = time.perf_counter()
     value = function(*arguments, **options)
-    return value, time.perf_counter() - started
+    return value, time.perf_counter() - before
 
 
 def one_sided_cornell():
@@ -99,6 +100,7 @@ def render_times(backend):
         "scene 10, one pixel": (10, {"width": 1, "spp": 2**20}),
         "scene 10, 4K": (10, {"width": 3840, "height": 2160, "spp": 16 // less}),
         "1,000 boxes": (with_boxes(1000), {"spp": 16 // less}),
+        "20,000 boxes": (with_boxes(20_000), {"width": 600 // less, "spp": 1}),
     }
     print("Median of five warm calls")
     for name, (scene, options) in cases.items():
@@ -108,14 +110,18 @@ def render_times(backend):
         print(f"  {name:22} {size:22} render {seconds * 1000:8.1f} ms  call {median(walls[1:]) * 1000:8.1f} ms")
 
 
-def command(words, folder):
-    """Seconds and peak megabytes of a whole `tirt` process whose caches are in `folder`."""
+def started(words, folder):
+    """A `tirt` process whose caches are in `folder`."""
     caches = {"XDG_CACHE_HOME": folder, "CUDA_CACHE_PATH": f"{folder}/cuda"}
-    started = time.perf_counter()
-    child = subprocess.Popen([sys.executable, "-m", "tirt", *words], env=os.environ | caches, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    return subprocess.Popen([sys.executable, "-m", "tirt", *words], env=os.environ | caches, **quiet)
+
+
+def command(words, folder):
+    """Seconds and peak megabytes of a whole process."""
+    (_, status, usage), seconds = timed(lambda: os.wait4(started(words, folder).pid, 0))
     assert status == 0
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    return seconds, usage.ru_maxrss / 1024
 
 
 def start_up(backend):
@@ -125,6 +131,18 @@ def start_up(backend):
         for name, words, repeats in (("empty cache", render, 1), ("warm cache", render, 5), ("--help", ["--help"], 5)):
             seconds, megabytes = zip(*(command(words, folder) for _ in range(repeats)), strict=True)
             print(f"  {name:12} {median(seconds):5.2f} s  {max(megabytes):4.0f} MB")
+
+
+def ctrl_c(backend):
+    print("From Ctrl-C to exit, with an empty cache, so that the early presses land in start-up")
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on SIG_IGN
+    for delay in (0.3, 1, 1.5, 2, 2.5, 3, 3.5, 4, 6):
+        with tempfile.TemporaryDirectory() as folder:
+            child = started(["render", "--backend", backend, "--spp", "1e9", "--out", f"{folder}/a.png"], folder)
+            time.sleep(delay)
+            child.send_signal(signal.SIGINT)
+            status, seconds = timed(child.wait)
+            print(f"  after {delay:3} s: {seconds:.2f} s, status {status}, saved: {Path(folder, 'a.png').exists()}")
 
 
 def resident_megabytes():
@@ -145,7 +163,7 @@ def reuse(backend):
 
 def main(*parts, backend="cuda"):
     print(machine.cuda_device() if backend == "cuda" else "CPU", f"with {machine.cpu_cores()} cores", flush=True)
-    known = {part.__name__: part for part in (efficiency, render_times, start_up, reuse)}
+    known = {part.__name__: part for part in (efficiency, render_times, start_up, ctrl_c, reuse)}
     for part in [known[name] for name in parts or known]:
         apart(part, backend)
 

@@ -45,4 +45,4 @@ def progress_bar() -> Iterator[Callable[[float], None] | None]:
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("starting", total=None)
-        yield lambda fraction: bar.update(task, description="rendering", total=1, completed=fraction, refresh=True)
+        yield lambda fraction: bar.update(task, description="rendering", total=1, completed=fraction)

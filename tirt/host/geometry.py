@@ -13,6 +13,7 @@ Array: TypeAlias = NDArray[Any]
 
 # Testing every quad against every corner would take quadratic time, and walls are large.
 MOST_WALLS = 32
+CORNERS_AT_A_TIME = 4096
 
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
@@ -117,10 +118,14 @@ def can_cast_shadows(quads: Quads, surface_corners: Array, lamp_corners: Array) 
     largest = np.argsort(-quads.areas(), kind="stable")[:MOST_WALLS]
     normal, distance = quads[largest].planes()
 
-    def sides_reached(corners: Array) -> tuple[Array, Array]:
-        height = corners @ normal.T - distance
-        rounding = 1e-12 * (np.abs(corners).sum(axis=1, keepdims=True) + np.abs(distance))
-        return (height > rounding).any(axis=0), (height < -rounding).any(axis=0)
+    def sides_reached(corners: Array) -> Array:
+        reached = np.zeros((2, len(largest)), bool)
+        for first in range(0, len(corners), CORNERS_AT_A_TIME):
+            some = corners[first : first + CORNERS_AT_A_TIME]
+            height = some @ normal.T - distance
+            rounding = 1e-12 * (np.abs(some).sum(axis=1, keepdims=True) + np.abs(distance))
+            reached |= [(height > rounding).any(axis=0), (height < -rounding).any(axis=0)]
+        return reached
 
     surface_above, surface_below = sides_reached(surface_corners)
     lamp_above, lamp_below = sides_reached(lamp_corners)

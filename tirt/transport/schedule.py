@@ -9,25 +9,43 @@ from dataclasses import dataclass
 
 from tirt.host.options import Options
 
-LAUNCH_SECONDS = 0.1
-MOST_GROWTH = 16  # from one launch to the next; the part of the image timed so far may have been the cheap part
 SHADING_COST = 8  # costs are counted in shape tests
+COSTLIEST_JOB = 2**20
+MOST_JOBS_PER_PIXEL = 1024  # where possible, because one thread adds them up
+MOST_GROWTH = 16  # from one launch to the next
+GPU_THREADS = 2**19
+CPU_LOOP_CHUNK = 512  # Taichi gives a CPU thread at least this many turns of a parallel loop
 
 
 @dataclass(frozen=True)
 class Tuning:
-    queue_capacity: int
-    largest_job: int  # in samples
-    fewest_jobs: int  # to keep all threads busy to the end
-    most_jobs_per_claim: int
-    first_launch_cost: int
+    largest_job: int  # in samples; a long job leaves threads idle at the end of a launch
+    fewest_jobs: int  # in a render
+    most_jobs_per_claim: int  # CPU cores would fight over the queue's counter
+    first_launch_cost: int  # if every path were as long as it may be
+    launch_seconds: float
+    smallest_launch: int  # in jobs; with fewer, threads idle and the launch ends no sooner
+    largest_launch: int
 
 
-GPU = Tuning(queue_capacity=2**22, largest_job=64, fewest_jobs=2**21, most_jobs_per_claim=1, first_launch_cost=2**35)
-CPU = Tuning(queue_capacity=2**18, largest_job=4, fewest_jobs=1, most_jobs_per_claim=64, first_launch_cost=2**26)
-GPU_THREADS = 2**19
-CPU_LOOP_CHUNK = 512  # Taichi gives a CPU thread at least this many turns of a parallel loop
-COSTLIEST_JOB = 2**20
+GPU = Tuning(
+    largest_job=64,
+    fewest_jobs=2**21,
+    most_jobs_per_claim=1,
+    first_launch_cost=2**35,
+    launch_seconds=0.1,
+    smallest_launch=2**16,
+    largest_launch=5 * 2**20,
+)
+CPU = Tuning(
+    largest_job=4,
+    fewest_jobs=1,
+    most_jobs_per_claim=64,
+    first_launch_cost=2**26,
+    launch_seconds=0.03,  # a launch is a few rows, and the next rows may cost thirty times as much
+    smallest_launch=16,
+    largest_launch=2**18,
+)
 
 
 class Schedule:
@@ -35,12 +53,12 @@ class Schedule:
         self.options, self.cpu_threads = options, cpu_threads
         self.tuning = tuning = CPU if cpu_threads else GPU
         costliest_sample = (shapes + SHADING_COST) * options.max_depth
-        samples = options.pixels * options.spp
-        limit = min(tuning.largest_job, options.spp, samples // tuning.fewest_jobs, COSTLIEST_JOB // costliest_sample)
-        self.job_size = 2 ** (max(1, limit).bit_length() - 1)
+        wanted = max(options.pixels * options.spp // tuning.fewest_jobs, options.spp // MOST_JOBS_PER_PIXEL)
+        size = min(wanted, tuning.largest_job, options.spp, COSTLIEST_JOB // costliest_sample)
+        self.job_size = 2 ** (max(1, size).bit_length() - 1)
         self.jobs = options.pixels * math.ceil(options.spp / self.job_size)
         self.jobs_done = 0
-        self._affordable = tuning.first_launch_cost / (costliest_sample * self.job_size)
+        self._affordable = tuning.first_launch_cost // (costliest_sample * self.job_size)
 
     @property
     def spp_done(self) -> int:
@@ -49,16 +67,16 @@ class Schedule:
 
     def next_launch(self) -> dict[str, int]:
         """The members of a `Launch`."""
-        options = self.options
-        jobs = min(math.ceil(self._affordable), self.tuning.queue_capacity, self.jobs - self.jobs_done)
-        claim = min(self.tuning.most_jobs_per_claim, math.ceil(jobs / (64 * (self.cpu_threads or 1))))
+        options, tuning = self.options, self.tuning
+        jobs = min(max(self._affordable, tuning.smallest_launch), tuning.largest_launch, self.jobs - self.jobs_done)
+        claims_wanted = 64 * (self.cpu_threads or 1)
         return {
             "jobs": jobs,
             "job_size": self.job_size,
             "first_pixel": self.jobs_done % options.pixels,
             "first_sample": self.spp_done,
             "threads": CPU_LOOP_CHUNK * self.cpu_threads if self.cpu_threads else min(jobs, GPU_THREADS),
-            "jobs_per_claim": claim,
+            "jobs_per_claim": min(tuning.most_jobs_per_claim, math.ceil(jobs / claims_wanted)),
             "width": options.width,
             "pixels": options.pixels,
             "spp": options.spp,
@@ -69,4 +87,4 @@ class Schedule:
 
     def record(self, jobs: int, seconds: float) -> None:
         self.jobs_done += jobs
-        self._affordable = jobs * min(MOST_GROWTH, LAUNCH_SECONDS / seconds)
+        self._affordable = int(jobs * min(MOST_GROWTH, self.tuning.launch_seconds / seconds))
