@@ -87,9 +87,9 @@ def test_an_unusable_cache_folder_only_costs_time(python):
 
 
 def test_a_stale_lock_does_not_disable_the_cache(python, folder):
-    lock = folder / "tirt" / "ticache.lock"
-    lock.parent.mkdir()
+    lock = folder / "cache" / "tirt" / "ticache.lock"
+    lock.parent.mkdir(parents=True)
     lock.touch()
     os.utime(lock, (0, 0))
-    assert python(*SMALL, XDG_CACHE_HOME=str(folder)).returncode == 0
+    assert python(*SMALL, XDG_CACHE_HOME=str(folder / "cache")).returncode == 0
     assert not lock.exists() and list(lock.parent.glob("*.tic"))
