@@ -1,9 +1,11 @@
 """The framebuffer: for each pixel, the sum of its samples."""
 
+import numpy as np
+
 from tirt.device import backend
 from tirt.device.bits import is_finite
 from tirt.device.prelude import Array, Record, Template, ti, vec3
-from tirt.host import limits
+from tirt.host import geometry, limits
 
 SMALLEST_CAPACITY = 2**19
 
@@ -52,17 +54,21 @@ class Film:
                 row += pixels
             self.sum[pixel], self.kept[pixel], self.dropped[pixel] = total, kept, dropped
 
+    def develop(self, width: int, height: int) -> tuple[geometry.Array, int]:
+        """The mean of each pixel, NaN where it has no sample, and how many samples were dropped in all."""
+        mean = np.empty((height, width, 3), np.float32)
+        return mean, self._read(mean.reshape(-1, 3))
+
     @ti.kernel
-    def develop(self, image: Array) -> ti.i64:
-        """Writes the mean of each pixel that has a sample into `image`. Returns how many samples were dropped."""
+    def _read(self, mean: Array) -> ti.i64:
         dropped = ti.i64(0)
-        for y, x in ti.ndrange(image.shape[0], image.shape[1]):
-            pixel = y * image.shape[1] + x
-            dropped += self.dropped[pixel]
-            if self.kept[pixel] > 0:
-                mean = self.sum[pixel] / ti.f64(self.kept[pixel])
-                for channel in ti.static(range(3)):
-                    image[y, x, channel] = ti.f32(mean[channel])
+        for pixel in range(mean.shape[0]):
+            if self.dropped[pixel] > 0:
+                dropped += self.dropped[pixel]
+            for channel in ti.static(range(3)):
+                mean[pixel, channel] = ti.bit_cast(ti.u32(0x7FC00000), ti.f32)
+                if self.kept[pixel] > 0:
+                    mean[pixel, channel] = ti.f32(self.sum[pixel][channel] / ti.f64(self.kept[pixel]))
         return dropped
 
 

@@ -44,15 +44,15 @@ def start(backend: str | None = None, debug: bool = False) -> None:
 
 @contextlib.contextmanager
 def compiling() -> Iterator[None]:
-    """How tirt's kernels are compiled, whoever started Taichi.
-
-    Literals are 32 bits wide. And source lines are not wrapped for error messages, which Taichi does for every node
-    of a kernel in case it fails, spending a third of its Python pass on it.
-    """
+    """How tirt's kernels are compiled, whoever started Taichi. The caller's settings come back afterwards."""
     runtime, config, syntax = ti.lang.impl.get_runtime(), ti.cfg, ti.lang.ast.ast_transformer_utils
     settings = [
         *((owner, "default_fp", ti.f32) for owner in (runtime, config)),
         *((owner, "default_ip", ti.i32) for owner in (runtime, config)),
+        # These passes double a compilation, which Ctrl-C must wait for, and LLVM does their work anyway.
+        (config, "advanced_optimization", False),
+        (config, "cfg_optimization", False),
+        # Taichi wraps the source line of every node of a kernel, just in case an error message needs it.
         (syntax, "TextWrapper", lambda width: SimpleNamespace(wrap=str.splitlines)),
     ]
     with contextlib.ExitStack() as restore:

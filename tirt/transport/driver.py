@@ -3,10 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeAlias
-
-import numpy as np
 
 from tirt.components.film import blank_film
 from tirt.device import backend
@@ -36,8 +33,6 @@ def run(
 def _render(packed: dict[str, Columns], options: Options, progress: Progress | None) -> Result:
     shapes = len(packed["quads"]["face"]) + len(packed["boxes"]["low"])
     schedule = Schedule(options, shapes, backend.cpu_threads() if backend.name() == "cpu" else None)
-    # The first touch of fresh memory takes as long as a short render, so it happens meanwhile.
-    image = ThreadPoolExecutor(1).submit(np.full, (options.height, options.width, 3), np.nan, np.float32)
     sampler, world = sampler_named(options.sampler), upload_world(packed)
     queue, film = queue_of_capacity(schedule.tuning.largest_launch), blank_film(options.pixels)
     seconds = 0.0
@@ -50,8 +45,8 @@ def _render(packed: dict[str, Columns], options: Options, progress: Progress | N
         return time.perf_counter() - started
 
     def result() -> Result:
-        non_finite = film.develop(image.result())
-        return Result(image.result(), schedule.spp_done, seconds, str(backend.name()), non_finite, options)
+        mean, non_finite = film.develop(options.width, options.height)
+        return Result(mean, schedule.spp_done, seconds, str(backend.name()), non_finite, options)
 
     launch(schedule.next_launch() | {"jobs": 0, "threads": 0})  # compiles, off the clock
     try:

@@ -42,7 +42,8 @@ def trace_jobs(world: Template, integrator: Template, sampler: Template, queue: 
     """One flat loop, not a loop over bounces inside one over samples inside one over jobs.
 
     The threads of a GPU warp move in step, so in nested loops they would all wait for the longest path. Here a
-    thread whose path has ended starts the next one while its neighbours go on.
+    thread whose path has ended starts the next one while its neighbours go on. A path is tallied at the top of
+    the loop: with that at the bottom, LLVM nests the loops again.
     """
     queue.next_job[None] = 0
     for _ in range(launch.threads):
@@ -51,7 +52,7 @@ def trace_jobs(world: Template, integrator: Template, sampler: Template, queue: 
         goes_on = False
         while True:
             if not goes_on:
-                if path.depth > 0:
+                if path.depth > 0:  # not on the thread's first turn
                     add_sample(tally, path.radiance)
                     sample.index += 1
                 if sample.index == end_of_job:
@@ -71,10 +72,8 @@ def trace_jobs(world: Template, integrator: Template, sampler: Template, queue: 
 @ti.func
 def _open_job(launch: Template, job: ti.i32, sample: Template) -> Several:
     """Sets `sample` to the job's first. Returns the pixel's corner and the sample index at which the job ends."""
-    sweep, pixel = (
-        ti.raw_div(launch.first_pixel + job, launch.pixels),
-        ti.raw_mod(launch.first_pixel + job, launch.pixels),
-    )
+    place = launch.first_pixel + job
+    sweep, pixel = ti.raw_div(place, launch.pixels), ti.raw_mod(place, launch.pixels)
     sample.key = pixel_key(launch.seed, pixel)
     sample.index = launch.first_sample + sweep * launch.job_size
     corner = vec2(ti.raw_mod(pixel, launch.width), ti.raw_div(pixel, launch.width))
