@@ -5,6 +5,7 @@ import contextlib
 import copy
 import functools
 import io
+import os
 import shutil
 import tempfile
 import time
@@ -113,7 +114,7 @@ def _init(backend: str, debug: bool) -> None:
             debug=debug,
             check_out_of_bound=debug,
             log_level=ti.ERROR,
-            offline_cache_file_path=_usable_cache_folder(),
+            offline_cache_file_path=os.fsencode(_usable_cache_folder()),
             cpu_max_num_threads=machine.cpu_cores(),
         )
     _runtime_state()[start] = True
