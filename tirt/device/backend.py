@@ -18,6 +18,7 @@ from tirt.host import machine
 from tirt.host.errors import OptionError
 
 STALE_LOCK_SECONDS = 10
+_STARTED_HERE = "started by tirt"
 
 Arguments = ParamSpec("Arguments")
 Made = TypeVar("Made")
@@ -28,8 +29,9 @@ def start(backend: str | None = None, debug: bool = False) -> None:
     wanted = backend or name() or "auto"
     if wanted == "auto":
         wanted = "cuda" if machine.cuda_device() else "cpu"
-    # A runtime of the caller's stays in debug mode; one of ours does not, or later renders would crawl.
-    if wanted == name() and (debug == is_debug() or not (debug or _runtime_state().get(start))):
+    # A runtime of the caller's may stay in debug mode; one of ours may not, or later renders would crawl.
+    mode_suits = debug == is_debug() if _STARTED_HERE in _runtime_state() else is_debug() or not debug
+    if wanted == name() and mode_suits:
         return
     try:
         _init(wanted, debug)
@@ -71,7 +73,7 @@ def name() -> str | None:
 
 
 def is_debug() -> bool:
-    return bool(ti.cfg.debug)
+    return bool(name() and ti.cfg.debug)
 
 
 def cpu_threads() -> int:
@@ -117,7 +119,7 @@ def _init(backend: str, debug: bool) -> None:
             offline_cache_file_path=os.fsencode(_usable_cache_folder()),
             cpu_max_num_threads=machine.cpu_cores(),
         )
-    _runtime_state()[start] = True
+    _runtime_state()[_STARTED_HERE] = True
 
 
 def _usable_cache_folder() -> str:
