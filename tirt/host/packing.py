@@ -53,7 +53,7 @@ def _face_tables(faces: Quads, material: Array, power_per_area: Array, first_qua
     lamp_density = np.zeros(len(faces))
     lamp_density[lamp_faces] = chance / areas[lamp_faces]
 
-    room = _room_table(faces, np.arange(first_quad, len(faces) - len(lamps)))
+    room = _room_table(faces, np.arange(first_quad, len(faces) - len(lamps)), corners)
     scanned = np.arange(first_quad, len(faces))
     scanned = scanned[(scanned[:, None] != room["walls"].ravel()).all(axis=1)]
     lamp_rows = np.arange(len(scanned) - len(lamps), len(scanned))
@@ -78,13 +78,14 @@ def _face_tables(faces: Quads, material: Array, power_per_area: Array, first_qua
     }
 
 
-def _room_table(faces: Quads, candidates: Array) -> Columns:
+def _room_table(faces: Quads, candidates: Array, corners: Array) -> Columns:
     """One row if enough of the candidates are whole sides of the scene's bounding box, to be tested as one shape."""
-    corners = faces.corners()
-    low, high = corners.min(axis=0, initial=np.inf), corners.max(axis=0, initial=-np.inf)
-    walls = np.append(candidates, -1)[walls_of(faces[candidates], low, high)] if len(candidates) else np.full(6, -1)
-    rows = int((walls >= 0).sum() >= FEWEST_WALLS)
-    return {"low": low[None][:rows], "high": high[None][:rows], "walls": walls[None][:rows]}
+    if len(candidates) >= FEWEST_WALLS:
+        low, high = corners.min(axis=0), corners.max(axis=0)
+        walls = walls_of(faces[candidates], low, high)
+        if (walls >= 0).sum() >= FEWEST_WALLS:
+            return {"low": low[None], "high": high[None], "walls": np.where(walls >= 0, candidates[walls], -1)[None]}
+    return {"low": np.empty((0, 3)), "high": np.empty((0, 3)), "walls": np.empty((0, 6), int)}
 
 
 def _background_table(scene: Scene) -> Columns:
