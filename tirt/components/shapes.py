@@ -72,7 +72,10 @@ def hit_box(box: Template, ray: Template, t_max: ti.f32) -> Several:
     """As `hit_quad`, by one slab test, from outside or inside. Also which of the six faces."""
     t_low, t_high, enter, leave = _slabs(box, _unturn(box, ray.origin), _unturn(box, ray.direction))
     t = ti.select(enter > 0, enter, leave)
-    return (enter <= leave) & (t > 0) & (t <= t_max), t, _side_at(t, t_low, t_high)
+    found, side = (enter <= leave) & (t > 0) & (t <= t_max), 0
+    if found:  # most tests miss, and need not pay for this
+        side = _side_at(t, t_low, t_high)
+    return found, t, side
 
 
 @ti.func
