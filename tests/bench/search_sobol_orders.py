@@ -11,10 +11,11 @@ from tirt.device import sobol
 from tirt.transport.integrators import DIMENSIONS_PER_BOUNCE, DIRECTION
 
 SMOOTHNESS = 1.5  # between an integrand with edges (1) and a smooth one (2)
+DIGITS, ALL_DIGITS = 16, 32  # the renderer reads 16; the columns after those are random
 BEAM, CANDIDATES = 16, 64
 
-DIGIT_STRINGS = np.arange(2**sobol.DIGITS)
-LEADING_ZEROS = np.log2(np.where(DIGIT_STRINGS, DIGIT_STRINGS & -DIGIT_STRINGS, 2**sobol.DIGITS))
+DIGIT_STRINGS = np.arange(2**DIGITS)
+LEADING_ZEROS = np.log2(np.where(DIGIT_STRINGS, DIGIT_STRINGS & -DIGIT_STRINGS, 2**DIGITS))
 # How strongly two points that share this many leading digits are correlated; its mean is zero.
 CORRELATION = 1 - (2 - 2**-SMOOTHNESS) * 2 ** (-SMOOTHNESS * LEADING_ZEROS)
 
@@ -27,7 +28,7 @@ def importance(pair):
 def best_order(factor, product, random):
     """The columns that make the mean of factor[point] × product[index] least, at every power of two."""
     beam = [(0.0, [1], np.array([0, 1]))]
-    for digit in range(1, sobol.DIGITS):
+    for digit in range(1, DIGITS):
         half, longer = 2**digit, []
         for score, columns, points in beam:
             tried = half | random.permutation(half)[:CANDIDATES]
@@ -40,13 +41,15 @@ def best_order(factor, product, random):
 
 
 def main():
-    random, product = np.random.default_rng(0), np.ones(2**sobol.DIGITS)
-    orders = np.empty((sobol.PAIRS, sobol.DIGITS), int)
+    random, product = np.random.default_rng(0), np.ones(2**DIGITS)
+    orders = np.empty((sobol.PAIRS, DIGITS), int)
     for pair in sorted(range(sobol.PAIRS), key=importance, reverse=True):
         weight = importance(pair)
         factor = (1 + weight * CORRELATION) * (1 + weight * CORRELATION[sobol.pascal(DIGIT_STRINGS)])
         orders[pair], points = best_order(factor, product, random)
         product *= factor[points]
+    leading = 2 ** np.arange(DIGITS, ALL_DIGITS)
+    orders = np.c_[orders, leading | random.integers(leading, size=(sobol.PAIRS, len(leading)))]
     np.savetxt(sobol.ORDERS_FILE, orders, "%d", header="Written by tests/bench/search_sobol_orders.py")
 
 

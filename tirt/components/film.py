@@ -3,7 +3,7 @@
 import numpy as np
 
 from tirt.device import backend
-from tirt.device.bits import is_finite
+from tirt.device.bits import is_finite, not_a_number
 from tirt.device.prelude import Array, Record, Template, ti, vec3
 from tirt.host import geometry, limits
 
@@ -66,7 +66,7 @@ class Film:
             if self.dropped[pixel] > 0:
                 dropped += self.dropped[pixel]
             for channel in ti.static(range(3)):
-                mean[pixel, channel] = ti.bit_cast(ti.u32(0x7FC00000), ti.f32)
+                mean[pixel, channel] = not_a_number()
                 if self.kept[pixel] > 0:
                     mean[pixel, channel] = ti.f32(self.sum[pixel][channel] / ti.f64(self.kept[pixel]))
         return dropped

@@ -2,6 +2,7 @@
 
 from tirt.components.shapes import FAR, hit_quad
 from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
+from tirt.device.warps import pick
 
 
 @ti.dataclass
@@ -28,14 +29,7 @@ def background_radiance(background: Template, direction: vec3) -> vec3:
 @ti.func
 def sample_lamps(lamps: Template, u_choice: ti.f32, u_point: vec2) -> Several:
     """A point on a lamp, and that lamp's face. There must be a lamp."""
-    low, high = 0, lamps.count[None] - 1
-    while low < high:
-        middle = (low + high) >> 1
-        if u_choice < lamps.rows[middle].cdf:
-            high = middle
-        else:
-            low = middle + 1
-    lamp = lamps.rows[low]
+    lamp = lamps.rows[pick(lamps.rows.cdf, lamps.count[None], u_choice)]
     return lamp.corner + u_point.x * lamp.u + u_point.y * lamp.v, lamp.face
 
 

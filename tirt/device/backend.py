@@ -8,6 +8,7 @@ import io
 import os
 import shutil
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator
 from types import SimpleNamespace
@@ -19,6 +20,7 @@ from tirt.host.errors import OptionError
 
 STALE_LOCK_SECONDS = 10
 _STARTED_HERE = "started by tirt"
+_device_in_use = threading.RLock()
 
 Arguments = ParamSpec("Arguments")
 Made = TypeVar("Made")
@@ -46,12 +48,22 @@ def start(backend: str | None = None, debug: bool = False) -> None:
 
 
 @contextlib.contextmanager
-def compiling() -> Iterator[None]:
+def running(backend: str | None = None, debug: bool = False, double: bool = False) -> Iterator[None]:
+    """Starts Taichi and holds it, because all renders and integrations share the same fields."""
+    with _device_in_use:
+        start(backend, debug)
+        with _compiling(double):
+            yield
+
+
+@contextlib.contextmanager
+def _compiling(double: bool) -> Iterator[None]:
     """How tirt's kernels are compiled, whoever started Taichi. The caller's settings come back afterwards."""
     runtime, config, syntax = ti.lang.impl.get_runtime(), ti.cfg, ti.lang.ast.ast_transformer_utils
     settings = [
-        *((owner, "default_fp", ti.f32) for owner in (runtime, config)),
+        *((owner, "default_fp", ti.f64 if double else ti.f32) for owner in (runtime, config)),
         *((owner, "default_ip", ti.i32) for owner in (runtime, config)),
+        *([(config, "fast_math", False)] if double else []),
         # These passes double a compilation, which Ctrl-C must wait for, and LLVM does their work anyway.
         (config, "advanced_optimization", False),
         (config, "cfg_optimization", False),

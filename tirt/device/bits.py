@@ -46,3 +46,8 @@ def to_unit_interval(word: Template) -> Any:
 def is_finite(x: ti.f32) -> ti.u1:
     """Read from the exponent, because fast math folds comparisons with NaN and infinity away."""
     return (ti.bit_cast(x, ti.u32) & 0x7F800000) != 0x7F800000
+
+
+@ti.func
+def not_a_number() -> ti.f32:
+    return ti.bit_cast(ti.u32(0x7FC00000), ti.f32)

@@ -8,6 +8,7 @@ from typing import Any
 
 from tirt.device import backend, sobol
 from tirt.device.bits import BELOW_ONE, GOLDEN, mix, multiply_add, reverse_bits, to_unit_interval
+from tirt.device.philox import philox
 from tirt.device.prelude import Record, Template, ti, uvec2, vec2
 
 
@@ -29,48 +30,66 @@ def _random_words(key: ti.u32, dimension: ti.i32) -> uvec2:
 
 
 @ti.data_oriented
-class Independent:
+class Sampler:
+    """A subclass gives `words`, the 32 binary digits of each number."""
+
+    words: Any
+
+    @ti.func
+    def draw(self, sample: Template, dimension: ti.i32) -> vec2:
+        return to_unit_interval(self.words(sample, dimension))
+
+
+class Independent(Sampler):
     """Plain random numbers."""
 
     @ti.func
-    def draw(self, sample: Template, dimension: ti.i32) -> vec2:
-        return to_unit_interval(_random_words(sample.key ^ mix(sample.index), dimension))
+    def words(self, sample: Template, dimension: ti.i32) -> uvec2:
+        return philox(uvec2(dimension, sample.index), sample.key)
 
 
-@ti.data_oriented
-class Stratified:
+class Stratified(Independent):
     """One sample in each cell of a square grid over the pixel, and plain random numbers after that."""
-
-    def __init__(self) -> None:
-        self.independent = Independent()
 
     @ti.func
     def draw(self, sample: Template, dimension: ti.i32) -> vec2:
-        u = self.independent.draw(sample, dimension)
+        u = to_unit_interval(self.words(sample, dimension))
         if dimension == 0:
-            # Cells are walked along diagonals from a random start, so that an interrupted render is unbiased too.
-            strata, index = ti.u32(sample.strata), ti.u32(sample.index)
-            start = _random_words(sample.key, 0) % strata
-            cell = (start + uvec2(index, index + index // strata)) % strata
-            u = ti.min((cell + u) / strata, BELOW_ONE)
+            u = ti.min(into_cell(u, sample, ti.Vector([sample.strata, sample.strata])), BELOW_ONE)
         return u
 
 
-@ti.data_oriented
-class Sobol:
-    """Owen-scrambled Sobol points, stratified in every pair. Each run of 2¹⁶ samples is scrambled afresh."""
+@ti.func
+def into_cell(u: Template, sample: Template, strata: Template) -> Any:
+    """Moves a point of the unit cube into the sample's own cell of a grid with `strata[axis]` cells a side.
 
-    def __init__(self) -> None:
-        table = sobol.lookup_table()
-        self.table = ti.field(ti.u32, table.shape)
+    Cells are walked along diagonals from a random start, so that an interrupted render is unbiased too.
+    """
+    point, rest, cell = u, ti.u32(sample.index), ti.u32(0)
+    for axis in range(u.n):
+        cells, start = ti.u32(strata[axis]), _random_words(sample.key, axis).x >> 1
+        cell = ti.raw_mod(start + rest + cell, cells)
+        rest = ti.raw_div(rest, cells)
+        point[axis] = (cell + u[axis]) / cells
+    return point
+
+
+class Sobol(Sampler):
+    """Owen-scrambled Sobol points, stratified in every pair. Each run of 2^digits samples is scrambled afresh."""
+
+    def __init__(self, digits: int = 16) -> None:
+        table = sobol.lookup_table(digits)
+        self.digits, self.table = digits, ti.field(getattr(ti, f"u{2 * digits}"), table.shape)
         self.table.from_numpy(table)
 
     @ti.func
-    def draw(self, sample: Template, dimension: ti.i32) -> vec2:
+    def words(self, sample: Template, dimension: ti.i32) -> uvec2:
         pair, index = dimension & (sobol.PAIRS - 1), sample.index
-        point = self.table[pair, index & 255] ^ self.table[pair, 256 + ((index >> 8) & 255)]
-        seeds = _random_words(sample.key ^ ti.u32(index >> sobol.DIGITS), dimension)
-        return to_unit_interval(reverse_bits(_owen_scramble(uvec2(point, point >> sobol.DIGITS), seeds)))
+        point = self.table[pair, index & 255]
+        for byte in ti.static(range(1, self.digits // 8)):
+            point ^= self.table[pair, 256 * byte + ((index >> 8 * byte) & 255)]
+        seeds = _random_words(sample.key ^ ti.u32(index >> ti.static(min(self.digits, 31))), dimension)
+        return reverse_bits(_owen_scramble(uvec2(point, point >> self.digits), seeds))
 
 
 @ti.func

@@ -13,14 +13,13 @@ import numpy as np
 
 from tirt.host.geometry import Array
 
-DIGITS = 16
 PAIRS = 64  # later ones reuse these orders, scrambled afresh
 ORDERS_FILE = Path(__file__).with_name("sobol_orders.txt")
 
 
 def pascal(digits: Array) -> Array:
     """Sobol's second dimension from the first: a product with Pascal's triangle mod 2."""
-    for shift, mask in ((1, 0x5555), (2, 0x3333), (4, 0x0F0F), (8, 0x00FF)):
+    for shift, mask in ((1, 0x55555555), (2, 0x33333333), (4, 0x0F0F0F0F), (8, 0x00FF00FF), (16, 0xFFFF)):
         digits = digits ^ ((digits >> shift) & mask)
     return digits
 
@@ -33,8 +32,11 @@ def span(columns: Array) -> Array:
     return entries
 
 
-def lookup_table() -> Array:
-    """Point i of a pair is `table[pair, i % 256] ^ table[pair, 256 + i // 256]`, x in the low half, y in the high."""
-    columns = np.loadtxt(ORDERS_FILE, int)
-    both = (columns | pascal(columns) << DIGITS).astype(np.uint32)
-    return np.concatenate([span(both[:, :8]), span(both[:, 8:])], axis=1)
+def lookup_table(digits: int) -> Array:
+    """Point i of a pair is the XOR, over the bytes b of i, of `table[pair, 256 * b + that byte]`.
+
+    x is in the low half of an entry and y in the high.
+    """
+    columns = np.loadtxt(ORDERS_FILE, f"uint{2 * digits}", usecols=range(digits))
+    both = columns | pascal(columns) << digits
+    return span(both.reshape(PAIRS, -1, 8)).reshape(PAIRS, -1)

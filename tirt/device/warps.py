@@ -1,23 +1,25 @@
 """Warps: uniform numbers in, points and directions out, by inversion. Each `sample_x` has its `pdf_x`.
 
-Directions have unit length, hemispheres lie about +z, and a direction's pdf is per solid angle.
+Directions have unit length, hemispheres lie about +z, and a direction's pdf is per solid angle. A warp keeps the
+precision of its argument, so it builds a `ti.Vector`, not a `vec3`.
 """
 
 import math
+from typing import Any
 
-from tirt.device.prelude import ti, vec2, vec3
+from tirt.device.prelude import Template, ti, vec2, vec3
 
 
 @ti.func
-def fast_sqrt(x: ti.f32) -> ti.f32:
+def fast_sqrt(x: Template) -> Any:
     """A GPU has an instruction for 1/√x; `ti.sqrt` spends ten on the last bit."""
     return x * ti.rsqrt(ti.max(x, 1e-30))
 
 
 @ti.func
-def _on_circle(radius: ti.f32, u: ti.f32) -> vec2:
+def _on_circle(radius: Template, u: Template) -> vec2:
     angle = math.tau * u - math.pi  # a GPU's fast sine is most accurate in [-π, π]
-    return radius * vec2(ti.cos(angle), ti.sin(angle))
+    return radius * ti.Vector([ti.cos(angle), ti.sin(angle)])
 
 
 @ti.func
@@ -27,23 +29,49 @@ def sample_disk(u: vec2) -> vec2:
 
 @ti.func
 def sample_sphere(u: vec2) -> vec3:
-    return vec3(_on_circle(2 * fast_sqrt(u.x * (1 - u.x)), u.y), 1 - 2 * u.x)
+    around = _on_circle(2 * fast_sqrt(u.x * (1 - u.x)), u.y)
+    return ti.Vector([around.x, around.y, 1 - 2 * u.x])
 
 
 @ti.func
-def pdf_sphere(direction: vec3) -> ti.f32:
+def pdf_sphere(direction: vec3) -> Any:
     return 1 / (4 * math.pi)
+
+
+@ti.func
+def sample_hemisphere(u: vec2) -> vec3:
+    """Heights are uniform on a sphere, so the upper half of them is the hemisphere."""
+    return sample_sphere(ti.Vector([u.x / 2, u.y]))
+
+
+@ti.func
+def pdf_hemisphere(direction: vec3) -> Any:
+    return ti.select(direction.z >= 0, 1 / (2 * math.pi), 0.0)
 
 
 @ti.func
 def sample_cosine(u: vec2) -> vec3:
     """A point of the disk, lifted to the hemisphere."""
-    return vec3(sample_disk(u), fast_sqrt(1 - u.x))
+    on_disk = sample_disk(u)
+    return ti.Vector([on_disk.x, on_disk.y, fast_sqrt(1 - u.x)])
 
 
 @ti.func
-def pdf_cosine(cos_theta: ti.f32) -> ti.f32:
+def pdf_cosine(cos_theta: Template) -> Any:
     return ti.max(cos_theta, 0) / math.pi
+
+
+@ti.func
+def pick(cdf: Template, count: ti.i32, u: ti.f32) -> ti.i32:
+    """The first of `count` entries whose `cdf` exceeds u, by bisection."""
+    low, high = 0, count - 1
+    while low < high:
+        middle = (low + high) >> 1
+        if u < cdf[middle]:
+            high = middle
+        else:
+            low = middle + 1
+    return low
 
 
 @ti.func

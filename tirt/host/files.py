@@ -4,16 +4,22 @@ import contextlib
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from tirt.host.errors import InputError
+from tirt.host.errors import InputError, unknown
 
 
-def check_writable(path: Path) -> None:
-    with _staged(path):
-        pass
+def checked_target(path: str | os.PathLike[str], extensions: Sequence[str]) -> Path:
+    """The path of a file that has one of these extensions, and that `replacing` will be able to write."""
+    target = Path(os.path.expanduser(path))
+    if not target.suffix:
+        raise InputError(path, f"add an extension, such as {extensions[0]}")
+    if target.suffix.lower() not in extensions:
+        raise InputError(path, unknown("extension", target.suffix, extensions))
+    with _staged(target):
+        return target
 
 
 @contextlib.contextmanager

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from tirt.host import files
-from tirt.host.errors import InputError, OptionError, quoted, unknown
+from tirt.host.errors import OptionError, quoted
 from tirt.host.geometry import Array
 
 _JPEG = {"format": "JPEG", "quality": 95, "subsampling": 0}
@@ -25,13 +25,8 @@ ROWS_AT_A_TIME = 64  # keeps the temporary arrays of a large image small
 
 def checked_output(path: str | os.PathLike[str], gamma: str | float | None) -> Path:
     """The path of an image that `save` will be able to write."""
-    target = Path(os.path.expanduser(path))
-    extension = target.suffix.lower()
-    if extension not in EXTENSIONS:
-        cause = unknown("extension", target.suffix, EXTENSIONS) if extension else "add an extension, such as .png"
-        raise InputError(path, cause)
-    _exponent(gamma, extension)
-    files.check_writable(target)
+    target = files.checked_target(path, EXTENSIONS)
+    _exponent(gamma, target.suffix.lower())
     return target
 
 

@@ -48,15 +48,15 @@ def resolve_options(
     seed: int,
 ) -> Options:
     width, height = _image_size(defaults, width, height)
-    spp = defaults.spp if spp is None else _whole_number("spp", spp, 1, limits.MAX_SPP)
-    max_depth = defaults.max_depth if max_depth is None else _whole_number("max_depth", max_depth, 1, limits.MAX_DEPTH)
+    spp = defaults.spp if spp is None else whole_number("spp", spp, 1, limits.MAX_SPP)
+    max_depth = defaults.max_depth if max_depth is None else whole_number("max_depth", max_depth, 1, limits.MAX_DEPTH)
     if sampler is None:
         sampler = "independent" if nostrat else "sobol"
-    sampler = _choice("sampler", sampler, SAMPLERS)
+    sampler = choice("sampler", sampler, SAMPLERS)
     if checked_switch("nostrat", nostrat) and sampler != "independent":
         raise OptionError("nostrat", f"selects the independent sampler, so it cannot go with {sampler}")
-    integrator = _choice("integrator", integrator, INTEGRATORS)
-    seed = _whole_number("seed", seed, 0, limits.MAX_SEED)
+    integrator = choice("integrator", integrator, INTEGRATORS)
+    seed = whole_number("seed", seed, 0, limits.MAX_SEED)
     if sampler == "stratified" and (square := math.isqrt(spp) ** 2) != spp:
         warnings.warn(f"the stratified sampler needs a square: {square} spp, not {spp}", RenderWarning, stacklevel=3)
         spp = square
@@ -64,7 +64,7 @@ def resolve_options(
 
 
 def checked_backend(backend: str | None) -> str | None:
-    backend = None if backend is None else _choice("backend", backend, BACKENDS)
+    backend = None if backend is None else choice("backend", backend, BACKENDS)
     if backend == "cuda" and not machine.cuda_device():
         raise OptionError("backend", "cuda needs an NVIDIA GPU and its driver, and none answers here; use cpu or auto")
     return backend
@@ -79,9 +79,9 @@ def checked_switch(option: str, value: object) -> bool:
 def _image_size(defaults: RenderDefaults, width: int | None, height: int | None) -> tuple[int, int]:
     option = "height" if width is None else "width"
     if width is not None:
-        width = _whole_number("width", width, 1, limits.MAX_SIDE)
+        width = whole_number("width", width, 1, limits.MAX_SIDE)
     if height is not None:
-        height = _whole_number("height", height, 1, limits.MAX_SIDE)
+        height = whole_number("height", height, 1, limits.MAX_SIDE)
     if width is None:
         width = max(1, round((height or defaults.height) * defaults.width / defaults.height))
     if height is None:
@@ -91,7 +91,7 @@ def _image_size(defaults: RenderDefaults, width: int | None, height: int | None)
     return width, height
 
 
-def _whole_number(option: str, value: Any, lowest: int, highest: int) -> int:
+def whole_number(option: str, value: Any, lowest: int, highest: int) -> int:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, bool) or not hasattr(value, "__index__") or not lowest <= value <= highest:
@@ -99,7 +99,7 @@ def _whole_number(option: str, value: Any, lowest: int, highest: int) -> int:
     return operator.index(value)
 
 
-def _choice(option: str, value: object, names: Sequence[str]) -> str:
+def choice(option: str, value: object, names: Sequence[str]) -> str:
     name = str(value).lower().replace("_", "-")
     if name not in names:
         raise OptionError(option, unknown(option, value, names))

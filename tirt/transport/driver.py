@@ -1,6 +1,5 @@
 """Runs a checked render on the device, launch by launch."""
 
-import threading
 import time
 from collections.abc import Callable
 from typing import TypeAlias
@@ -16,18 +15,14 @@ from tirt.transport.kernel import Launch, queue_of_capacity, trace_jobs
 from tirt.transport.schedule import Schedule
 from tirt.transport.world import upload_world
 
-_device_in_use = threading.Lock()  # all renders share the same fields
-
 Progress: TypeAlias = Callable[[float], object]
 
 
 def run(
     packed: dict[str, Columns], options: Options, backend_name: str | None, debug: bool, progress: Progress | None
 ) -> Result:
-    with _device_in_use:
-        backend.start(backend_name, debug)
-        with backend.compiling():
-            return _render(packed, options, progress)
+    with backend.running(backend_name, debug):
+        return _render(packed, options, progress)
 
 
 def _render(packed: dict[str, Columns], options: Options, progress: Progress | None) -> Result:
