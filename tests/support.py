@@ -6,6 +6,7 @@ import numpy as np
 from scipy import stats
 
 import tirt
+from tirt.host.statistics import chi_squared
 
 DATA = Path(__file__).parent / "data"
 FALSE_ALARMS = 1e-5  # of one check; the seeds are fixed, so a check that passes keeps passing
@@ -13,12 +14,22 @@ ROUNDING = 1e-5  # relative, of a path in single precision
 
 
 def chi_squared_p(counts, expected):
-    """Pearson's p-value, with sparse bins pooled. Unlike scipy's, it notices a pdf that does not sum to 1."""
-    counts, expected = np.ravel(counts), np.ravel(expected)
-    sparse = expected < 5
-    misfit = np.sum((counts - expected)[~sparse] ** 2 / expected[~sparse])
-    misfit += (counts - expected)[sparse].sum() ** 2 / max(expected[sparse].sum(), 1)
-    return stats.chi2.sf(misfit, (~sparse).sum())
+    return chi_squared(counts, expected)[2]
+
+
+def cell_counts(points, cells):
+    return np.histogramdd(points, cells, [(0, 1)] * points.shape[1])[0]
+
+
+def uniform_p(points, cells):
+    counts = cell_counts(points, cells)
+    return chi_squared_p(counts, np.full(counts.shape, len(points) / counts.size))
+
+
+def is_net(points):
+    """One point in every cell of every grid of 2ᵃ × 2ᵇ cells with as many cells as points."""
+    digits = int(np.log2(len(points)))
+    return all((cell_counts(points, (2**a, 2 ** (digits - a))) == 1).all() for a in range(digits + 1))
 
 
 def runs(scene, seeds=24, first_seed=0, **options):

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import FALSE_ALARMS, chi_squared_p
+from support import FALSE_ALARMS, cell_counts, is_net, uniform_p
 
 from tirt.device import sobol
 from tirt.device.prelude import Array, Template, ti
@@ -22,21 +22,6 @@ def draw(sampler, seed=0, pixel=0, index=0, dimension=0, strata=8):
     fill(sampler_named(sampler), addresses.reshape(-1, 4), strata, numbers)
     assert numbers.min() >= 0 and numbers.max() < 1
     return numbers.reshape(*addresses.shape[:-1], 2).astype(float)
-
-
-def cell_counts(points, cells):
-    return np.histogramdd(points, cells, [(0, 1)] * points.shape[1])[0]
-
-
-def uniform_p(points, cells):
-    counts = cell_counts(points, cells)
-    return chi_squared_p(counts, np.full(counts.shape, len(points) / counts.size))
-
-
-def is_net(points):
-    """One point in every cell of every grid of 2ᵃ × 2ᵇ cells with as many cells as points."""
-    digits = int(np.log2(len(points)))
-    return all((cell_counts(points, (2**a, 2 ** (digits - a))) == 1).all() for a in range(digits + 1))
 
 
 def test_sobol_is_stratified_in_every_pair():

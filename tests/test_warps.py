@@ -64,6 +64,14 @@ def test_sphere():
     assert direction_p(sphere, warps.pdf_sphere) > FALSE_ALARMS
 
 
+def test_hemisphere():
+    @ti.func
+    def sample(u):
+        return warps.sample_hemisphere(vec2(u.x, u.y))
+
+    assert direction_p(sample, warps.pdf_hemisphere) > FALSE_ALARMS
+
+
 def test_cosine():
     assert direction_p(cosine, cosine_pdf) > FALSE_ALARMS
 

@@ -9,15 +9,18 @@ __version__ = "0.1.0"
 _MODULES = {
     "tirt.api": ["render"],
     "tirt.host.errors": ["InputError"],
+    "tirt.host.estimate": ["Estimate"],
     "tirt.host.options": ["RenderWarning"],
     "tirt.host.result": ["Interrupted", "Result"],
     "tirt.host.scene": ["Box", "Camera", "Lambertian", "Light", "Quad", "RenderDefaults", "Scene"],
     "tirt.host.scene_files": ["load_scene"],
+    "tirt.lab.integrals": ["integrate"],
 }
 
 if TYPE_CHECKING:
     from tirt.api import render as render
     from tirt.host.errors import InputError as InputError
+    from tirt.host.estimate import Estimate as Estimate
     from tirt.host.options import RenderWarning as RenderWarning
     from tirt.host.result import Interrupted as Interrupted
     from tirt.host.result import Result as Result
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
     from tirt.host.scene import RenderDefaults as RenderDefaults
     from tirt.host.scene import Scene as Scene
     from tirt.host.scene_files import load_scene as load_scene
+    from tirt.lab.integrals import integrate as integrate
 else:
     __all__ = sorted(name for names in _MODULES.values() for name in names)
 

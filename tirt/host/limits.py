@@ -9,6 +9,11 @@ MAX_SHAPES = 100_000
 MAX_MATERIALS = 100_000
 MAX_SCENE_FILE_BYTES = 64 * 2**20
 
+MAX_SAMPLES = 2**50  # of an integration
+MAX_DIMENSIONS = 128
+MAX_COMPONENTS = 32
+MAX_REPLICATES = 256
+
 # Areas, squared distances and sums of radiance must stay well inside single precision.
 MAX_LENGTH = 1e12
 MIN_LENGTH = 1e-12

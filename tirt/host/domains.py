@@ -1,0 +1,73 @@
+"""The regions that `tirt.integrate` integrates over."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tirt.host import limits
+from tirt.host.errors import OptionError, quoted
+from tirt.host.geometry import Array
+from tirt.host.options import choice
+
+DIRECTIONS = {"sphere": 4 * math.pi, "hemisphere": 2 * math.pi}
+SLACK = 16  # in steps of rounding
+
+
+@dataclass(frozen=True)
+class Domain:
+    kind: str  # "interval", "box" or one of DIRECTIONS, whose bounds are the unit square
+    low: Array
+    high: Array
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.low)
+
+    @property
+    def measure(self) -> float:
+        return DIRECTIONS.get(self.kind) or math.prod((self.high - self.low).tolist())
+
+    @property
+    def coarseness(self) -> float:
+        """A box far from zero, beside its size, holds that many times fewer floats."""
+        return float(np.max(np.maximum(-self.low, self.high) / (self.high - self.low)))
+
+    def axes(self, dtype: Any) -> Array:
+        """For each axis: its start and size, the floats next within its bounds, and how far past them x may round.
+
+        Points are kept off the bounds themselves, where integrands often blow up.
+        """
+        with np.errstate(over="ignore"):
+            low, high = self.low.astype(dtype), self.high.astype(dtype)
+        overflows = (np.isinf(low) != np.isinf(self.low)) | (np.isinf(high) != np.isinf(self.high))
+        lowest, highest = np.nextafter(low, high), np.nextafter(high, low)
+        if np.any(overflows | (lowest >= high)):
+            raise OptionError("domain", f"is too narrow or too far out for {np.dtype(dtype).itemsize * 8}-bit floats")
+        slack = SLACK * np.finfo(dtype).epsneg * np.abs(np.nan_to_num([low, high], posinf=0, neginf=0)).max(axis=0)
+        return np.stack([low, self.high - self.low, lowest, highest, slack], axis=1, dtype=float)
+
+
+def checked_domain(domain: Any, may_be_infinite: bool) -> Domain:
+    if isinstance(domain, str):
+        return Domain(choice("domain", domain, list(DIRECTIONS)), np.zeros(2), np.ones(2))
+    try:
+        bounds = np.array(domain, float)
+    except (TypeError, ValueError):
+        bounds = np.empty(0)
+    if bounds.ndim not in (1, 2) or bounds.shape[-1] != 2 or not bounds.size:
+        raise OptionError(
+            "domain", f'must be (low, high), a list of those, "sphere" or "hemisphere", not {quoted(domain)}'
+        )
+    low, high = bounds.reshape(-1, 2).T
+    if len(low) > limits.MAX_DIMENSIONS:
+        raise OptionError("domain", f"{len(low):,} dimensions are past the limit of {limits.MAX_DIMENSIONS}")
+    if not np.all(low < high):
+        axis = np.argmin(low < high)
+        raise OptionError("domain", f"each range is (low, high) with low < high, not ({low[axis]}, {high[axis]})")
+    region = Domain("interval" if bounds.ndim == 1 else "box", low, high)
+    if not may_be_infinite and not 0 < region.measure < math.inf:
+        advice = "give a pdf and its inverse_cdf" if np.isinf(bounds).any() else "rescale it"
+        raise OptionError("domain", f"has a volume of {region.measure}, so it cannot be sampled uniformly; {advice}")
+    return region

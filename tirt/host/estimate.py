@@ -1,0 +1,93 @@
+"""What an integration returns, and how its error is worked out."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from tirt.host.errors import InputError
+from tirt.host.geometry import Array
+from tirt.host.sampling_plan import SamplingPlan
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """Its figures are floats, or arrays for an integrand that returns a vector. What cannot be known is NaN."""
+
+    estimate: Any
+    stderr: Any
+    """The standard error of `estimate`, rounding included."""
+    std: Any
+    """The standard deviation of one sample, with Bessel's correction."""
+    samples: int
+    """The samples taken, which for a stratified grid may be fewer than were asked for."""
+    seconds: float
+    """Without start-up, compilation and read-back."""
+    sampler: str
+    precision: str
+    backend: str
+    replicates: Array = field(repr=False)
+    """The estimates of the independent parts into which the samples were divided."""
+
+    @property
+    def efficiency(self) -> Any:
+        """1 / (variance of the estimate × seconds)."""
+        with np.errstate(divide="ignore", over="ignore"):
+            return _plain(1 / (np.square(self.stderr) * self.seconds))
+
+    def interval(self, confidence: float = 0.95) -> tuple[Any, Any]:
+        """A confidence interval, by Student's t."""
+        from scipy.special import stdtrit
+
+        observations = self.samples if self.sampler == "independent" else len(self.replicates)
+        reach = _plain(stdtrit(observations - 1, (1 + confidence) / 2) * self.stderr)
+        return self.estimate - reach, self.estimate + reach
+
+    def __getitem__(self, component: int) -> Self:
+        """One component of a vector's estimate."""
+        figures = {name: getattr(self, name)[component].item() for name in ("estimate", "stderr", "std")}
+        return replace(self, **figures, replicates=self.replicates[:, component])
+
+
+def _plain(figure: Any) -> Any:
+    """Python's float for NumPy's, which would print as np.float64(...)."""
+    return figure if np.ndim(figure) else float(figure)
+
+
+def from_sums(
+    plan: SamplingPlan, sums: Array, pivot: Array, scale: float, coarseness: float, seconds: float, backend: str
+) -> Estimate:
+    """`sums` has two rows for each component, of value - pivot and of its square, and a column for each replicate.
+
+    They are fractions, so nothing is rounded before the subtractions.
+    """
+    real = np.finfo(plan.dtype)
+    count, total, total_square = plan.samples, sums[::2].sum(axis=1), sums[1::2].sum(axis=1)
+    if np.any((total != 0) & (total_square < count * float(real.tiny / real.eps))):
+        raise InputError("integrand", f"is so small that its square underflows {plan.precision} precision; scale it up")
+    offsets = sums[::2] / np.array(plan.samples_by_replicate(), object)
+    std = _root(np.maximum(total_square - total * total / count, 0), count - 1)
+    if plan.sampler == "independent":
+        stderr = std / math.sqrt(count)
+    else:
+        deviations = offsets - (total / count)[:, None]
+        stderr = _root((deviations**2).sum(axis=1), plan.replicates * (plan.replicates - 1))
+    mean = pivot + (total / count).astype(float)
+    # Rounding is much the same in every replicate, so their spread cannot show it.
+    stderr = np.hypot(stderr, 2 * float(real.eps) * (np.abs(mean) + coarseness * std))
+    return Estimate(
+        estimate=scale * mean,
+        stderr=scale * stderr,
+        std=scale * std,
+        samples=count,
+        seconds=seconds,
+        sampler=plan.sampler,
+        precision=plan.precision,
+        backend=backend,
+        replicates=scale * (pivot + offsets.T.astype(float)),
+    )
+
+
+def _root(squares: Array, freedom: int) -> Array:
+    return np.sqrt((squares / freedom).astype(float)) if freedom else np.full(len(squares), np.nan)

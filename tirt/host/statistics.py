@@ -1,0 +1,32 @@
+"""Tests and fits that the demos and the test suite share."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import chdtrc
+
+FEWEST_EXPECTED = 5  # below this a bin's count is too far from normal
+
+
+def chi_squared(counts: ArrayLike, expected: ArrayLike) -> tuple[float, int, float]:
+    """Pearson's χ², its degrees of freedom and its p-value, with sparse bins pooled.
+
+    Unlike scipy's, it notices a pdf that does not sum to 1.
+    """
+    counts, expected = np.ravel(counts), np.ravel(expected)
+    sparse = expected < FEWEST_EXPECTED
+    misfit = np.sum((counts - expected)[~sparse] ** 2 / expected[~sparse])
+    misfit += (counts - expected)[sparse].sum() ** 2 / max(expected[sparse].sum(), 1)
+    freedom = int((~sparse).sum() + expected[sparse].any()) - 1
+    return float(misfit), freedom, float(chdtrc(freedom, misfit))
+
+
+def fitted_slope(counts: ArrayLike, errors: ArrayLike) -> tuple[float, float]:
+    """The power of the count at which the RMS error falls, and its standard error.
+
+    `errors` has a row of independent runs for each count.
+    """
+    squares, x = np.square(errors), np.log(counts)
+    mean_square = squares.mean(axis=1)
+    weights = (x - x.mean()) / np.sum((x - x.mean()) ** 2)
+    relative_variance = squares.var(axis=1, ddof=1) / squares.shape[1] / mean_square**2
+    return float(weights @ np.log(mean_square) / 2), float(np.sqrt(weights**2 @ relative_variance) / 2)

@@ -1,0 +1,117 @@
+"""Averages a trial, launch by launch."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NoReturn, TypeAlias
+
+import numpy as np
+
+from tirt.device import backend
+from tirt.device.exact_sums import UNIT
+from tirt.device.prelude import ti
+from tirt.host import limits
+from tirt.host.errors import InputError
+from tirt.host.estimate import Estimate, from_sums
+from tirt.host.geometry import Array
+from tirt.host.sampling_plan import SamplingPlan
+from tirt.lab.kernels import NO_JOB, Totals, keep_values, sum_values
+from tirt.lab.numbers import numbers_for
+
+Trial: TypeAlias = Callable[..., Any]
+
+PILOT_SAMPLES = 64
+LAUNCH_SECONDS = 0.1  # Ctrl-C waits for a launch
+MOST_GROWTH = 64  # from one launch to the next
+LARGEST_LAUNCH = 2**28  # in jobs
+
+
+@dataclass(frozen=True)
+class Tuning:
+    fewest_jobs: int
+    largest_job: int  # in samples
+    first_launch: int  # in samples
+
+
+GPU = Tuning(fewest_jobs=2**17, largest_job=1024, first_launch=2**26)
+CPU = Tuning(fewest_jobs=2**12, largest_job=1024, first_launch=2**12)
+
+_totals = backend.once_per_runtime(Totals)
+
+
+class NotFinite(InputError):
+    """A trial gave NaN or infinity in this sample."""
+
+    def __init__(self, run: int, index: int) -> None:
+        super().__init__("trial", f"is not finite in sample {index} of run {run}")
+        self.run, self.index = run, index
+
+
+def values_of(trial: Trial, plan: SamplingPlan, count: int, run: int = 0, first: int = 0) -> Array:
+    """The trial's value in each of `count` samples of one run."""
+    values = np.empty((count, limits.MAX_DIMENSIONS))
+    with backend.running(double=plan.precision == "double"):
+        length = keep_values(trial, numbers_for(plan), plan.seed, run, first, values)
+    return values[:, :length] if length else values[:, 0]
+
+
+def average(trial: Trial, plan: SamplingPlan, scale: float = 1, coarseness: float = 1) -> Estimate:
+    """`scale` times the mean of a trial, whose argument has `coarseness` times the rounding of a uniform number."""
+    with backend.running(double=plan.precision == "double"):
+        pilot = values_of(trial, plan, min(PILOT_SAMPLES, plan.samples // plan.runs))
+        pivot = _pivot(pilot.reshape(len(pilot), -1), plan.dtype)
+        sums, seconds = _sums(trial, plan, pivot)
+        estimate = from_sums(plan, sums, pivot, scale, coarseness, seconds, str(backend.name()))
+    return estimate if pilot.ndim > 1 else estimate[0]
+
+
+def _pivot(pilot: Array, dtype: type) -> Array:
+    """What to subtract from each value, so that a variance that is small beside the mean does not cancel away."""
+    if pilot.shape[1] > limits.MAX_COMPONENTS:
+        raise InputError("integrand", f"returns a vector longer than the limit of {limits.MAX_COMPONENTS}")
+    pivot = np.zeros(pilot.shape[1])
+    if np.isfinite(pilot).all():
+        middle = np.sort(pilot, axis=0)[len(pilot) // 2]
+        pivot = np.where(np.ptp(pilot / 2, axis=0) < np.abs(middle) / 2, middle, 0)
+    return pivot.astype(dtype).astype(float)
+
+
+def _sums(trial: Trial, plan: SamplingPlan, pivot: Array) -> tuple[Array, float]:
+    """The sums that `Totals` describes, and the seconds that they took."""
+    tuning, totals, components = CPU if backend.name() == "cpu" else GPU, _totals(), len(pivot)
+    numbers, run_length = numbers_for(plan), math.ceil(plan.samples / plan.runs)
+    # Jobs depend only on the plan and the backend, so where the clock cuts the launches changes no digit.
+    job_size = min(max(1, plan.samples // tuning.fewest_jobs), tuning.largest_job)
+    jobs = plan.runs * math.ceil(run_length / job_size)
+    totals.plan.from_numpy(np.array([plan.seed, plan.samples, plan.replicates, plan.runs, job_size], np.int64))
+    totals.pivot.from_numpy(np.resize(pivot, limits.MAX_COMPONENTS))
+
+    def launch(first_job: int, count: int) -> tuple[Array, float]:
+        totals.first_bad_job[None] = NO_JOB
+        started = time.perf_counter()
+        sum_values(trial, numbers, components, totals, first_job, count)
+        ti.sync()
+        seconds = time.perf_counter() - started
+        if (bad := totals.first_bad_job[None]) != NO_JOB:
+            piece, run = divmod(first_job + bad, plan.runs)
+            _refuse(trial, plan, run, piece * job_size, min(job_size, run_length - piece * job_size))
+        return totals.sums.take(2 * components, plan.replicates), seconds
+
+    launch(0, 1)  # off the clock: compiles, and clears what an interrupted integration left
+    sums, seconds, done = np.zeros((2 * components, plan.replicates), object), 0.0, 0
+    affordable = tuning.first_launch // job_size
+    while done < jobs:
+        count = min(max(affordable, 1), LARGEST_LAUNCH, jobs - done)
+        more, took = launch(done, count)
+        sums, seconds, done = sums + more, seconds + took, done + count
+        affordable = int(count * min(MOST_GROWTH, LAUNCH_SECONDS / took))
+    return sums * UNIT, seconds
+
+
+def _refuse(trial: Trial, plan: SamplingPlan, run: int, first: int, count: int) -> NoReturn:
+    values = values_of(trial, plan, count, run, first).reshape(count, -1)
+    if (bad := ~np.isfinite(values).all(axis=1)).any():
+        raise NotFinite(run, first + int(bad.argmax()))
+    cause = f"reaches {np.abs(values).max():.3g}, whose square overflows {plan.precision} precision; scale it down"
+    raise InputError("integrand", cause)

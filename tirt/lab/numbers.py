@@ -1,0 +1,60 @@
+"""The renderer's samplers, giving numbers in the open interval (0, 1) with every bit that the precision has."""
+
+from typing import Any
+
+import numpy as np
+
+from tirt.device import backend
+from tirt.device.prelude import Template, ti
+from tirt.device.samplers import Independent, Sobol, into_cell
+from tirt.host import limits
+from tirt.host.sampling_plan import PRECISIONS, SamplingPlan
+
+LOW_BITS = 2**30  # dimension + this holds a double's low bits
+
+
+@ti.data_oriented
+class Numbers:
+    """A `float` in its functions, and in any trial's, has the precision that it was made for."""
+
+    def __init__(self, sampler: str, precision: str) -> None:
+        self.independent = Independent()
+        self.source = Sobol(digits=32) if sampler == "sobol" else self.independent
+        self.strata = ti.field(ti.i32, limits.MAX_DIMENSIONS) if sampler == "stratified" else None
+        self.stratified, self.double = sampler == "stratified", precision == "double"
+        self.below_one = 1 - float(np.finfo(PRECISIONS[precision]).epsneg)
+
+    @ti.func
+    def draw(self, sample: Template, dimension: ti.i32) -> Any:
+        """A pair of numbers. The random bits become the digits of a float in [1, 2), and half a step centres it."""
+        words = self.source.words(sample, dimension)
+        from_one = ti.Vector([0.0, 0.0])
+        if ti.static(self.double):
+            low_words = self.independent.words(sample, dimension + LOW_BITS)
+            digits = (ti.cast(words, ti.u64) << ti.u64(20)) | (low_words >> ti.u32(12)) | ti.u64(0x3FF << 52)
+            from_one = ti.Vector([ti.bit_cast(digits.x, ti.f64), ti.bit_cast(digits.y, ti.f64)])
+        else:
+            digits = (words >> ti.u32(9)) | 0x3F800000
+            from_one = ti.Vector([ti.bit_cast(digits.x, ti.f32), ti.bit_cast(digits.y, ti.f32)])
+        return from_one - self.below_one
+
+    @ti.func
+    def point(self, sample: Template, dimensions: Template, first_pair: ti.i32 = 0) -> Any:
+        """A point of the unit cube."""
+        u = ti.Vector.zero(float, dimensions)
+        for pair in range((dimensions + 1) // 2):
+            drawn = self.draw(sample, first_pair + pair)
+            u[ti.min(2 * pair + 1, dimensions - 1)], u[2 * pair] = drawn.y, drawn.x
+        if ti.static(self.stratified):
+            u = ti.min(into_cell(u, sample, self.strata), self.below_one)
+        return u
+
+
+_numbers = backend.once_per_runtime(Numbers)
+
+
+def numbers_for(plan: SamplingPlan) -> Numbers:
+    numbers = _numbers(plan.sampler, plan.precision)
+    if numbers.strata:
+        numbers.strata.from_numpy(np.resize(np.array(plan.strata, np.int32), limits.MAX_DIMENSIONS))
+    return numbers
