@@ -1,9 +1,11 @@
 import os
+import shlex
 import subprocess
 import sys
 
 import pytest
 
+from tirt.cli.main import main
 from tirt.device import backend as runtime
 
 
@@ -35,5 +37,19 @@ def python(folder):
     def run(*words, **environment):
         command, variables = [sys.executable, *map(str, words)], os.environ | environment
         return subprocess.run(command, env=variables, capture_output=True, text=True, timeout=120)
+
+    return run
+
+
+@pytest.fixture
+def run(folder, capfd, backend):
+    """Runs a command line in this process. Returns its status, stdout and stderr."""
+
+    def run(line):
+        words = shlex.split(line)
+        if words and words[0] in ("render", "demo", "--scene", "--samples") and "--backend" not in line:
+            words += ["--backend", backend]
+        status = main(words)
+        return status, *capfd.readouterr()
 
     return run

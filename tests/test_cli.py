@@ -3,7 +3,6 @@ import inspect
 import json
 import os
 import re
-import shlex
 import signal
 import subprocess
 import sys
@@ -15,26 +14,16 @@ from PIL import Image
 
 import tirt
 from tirt.cli.arguments import flag
-from tirt.cli.main import COMMANDS, main
+from tirt.cli.main import COMMANDS
+from tirt.demos import lab
 from tirt.host import options
 from tirt.transport import driver
 
 
 @pytest.fixture
-def run(folder, capfd, backend):
-    def run(line):
-        words = shlex.split(line)
-        if (words[:1] == ["render"] or line.startswith("--scene")) and "--backend" not in line:
-            words += ["--backend", backend]
-        status = main(words)
-        return status, *capfd.readouterr()
-
-    return run
-
-
-@pytest.fixture
 def no_rendering(monkeypatch):
     monkeypatch.setattr(driver, "run", lambda *_: pytest.fail("it rendered"))
+    monkeypatch.setattr(lab, "Lab", lambda *_: pytest.fail("it ran a demo"))
 
 
 def test_render_writes_the_scenes_name_and_one_line(run, backend):
@@ -120,6 +109,17 @@ def test_json_is_alone_on_stdout_and_notes_go_to_stderr(run, backend):
         ("render --gamma 2 --out a.npy", "--gamma: applies to 8-bit images"),
         ("scenes --out a.toml", "--out: needs a scene"),
         ("scenes 10 --out a.png", "ends in .toml"),
+        ("demo pie", "--demo: unknown demo 'pie'; did you mean 'pi'?"),
+        ("--demo", "--demo: needs a value"),
+        ("demo --samples 1000", "--demo: needs a name"),
+        ("demo pi --samples 0", "--samples: must be a whole number from 100 to"),
+        ("demo pi --samples 1e30", "--samples: must be"),
+        ("demo dimensions --samples 1e9", "to 16,777,216"),
+        ("demo pi --seed x", "--seed: must be"),
+        ("demo dirs --forever", "--forever: goes with the demo pi"),
+        ("demo pi --csv missing/a.csv", "there is no folder missing"),
+        ("demo pi --csv a.png", "unknown extension"),
+        ("demo pi --plot a.bmp", "choose from .png, .svg, .pdf"),
         ("info now", "unexpected 'now'"),
     ],
 )
@@ -159,7 +159,7 @@ def test_help_names_every_option_and_choice():
 
 
 def test_scenes_lists_and_writes_but_never_replaces(run):
-    assert re.search(r"^10 +cornell +600 +600 +64 +8", run("scenes")[1], re.MULTILINE)
+    assert re.search(r"^ *10 +cornell +600 +600 +64 +8", run("scenes")[1], re.MULTILINE)
     assert [scene["number"] for scene in json.loads(run("scenes --json")[1])] == [4, 6, 7, 10]
     assert run("scenes 10 --out mine.toml")[0] == 0 and run("scenes 4 --out mine.toml")[0] == 2
     assert tirt.load_scene("mine.toml") == tirt.load_scene(10)

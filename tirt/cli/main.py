@@ -5,7 +5,7 @@ Usage: tirt COMMAND [OPTIONS]
 Commands:
 {commands}
 
-`tirt COMMAND --help` lists a command's options. Options without a command go to `render`.
+`tirt COMMAND --help` lists a command's options. Options without a command go to `render`, or with --demo to `demo`.
 """
 
 import inspect
@@ -15,12 +15,13 @@ from collections.abc import Callable, Sequence
 
 import tirt
 from tirt.cli.arguments import flag, parse
+from tirt.cli.demo import demo
 from tirt.cli.info import info
 from tirt.cli.render import render
 from tirt.cli.scenes import scenes
 from tirt.host.errors import InputError, OptionError, unknown
 
-COMMANDS: dict[str, Callable[..., None]] = {"render": render, "scenes": scenes, "info": info}
+COMMANDS: dict[str, Callable[..., None]] = {"render": render, "demo": demo, "scenes": scenes, "info": info}
 HELP_FLAGS = {"-h", "--help"}
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -50,7 +51,8 @@ def _run(words: list[str]) -> None:
     elif words == ["--version"]:
         print(f"tirt {tirt.__version__}")
     else:
-        name = "render" if words[0].startswith("-") else words.pop(0)
+        implied = "demo" if any(word.lower().partition("=")[0] == "--demo" for word in words) else "render"
+        name = implied if words[0].startswith("-") else words.pop(0)
         if name not in COMMANDS:
             raise InputError("command", unknown("command", name, COMMANDS))
         if HELP_FLAGS.intersection(words):

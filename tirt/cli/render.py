@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 import itertools
 import os
-import signal
 import time
 import warnings
 from collections.abc import Iterator
@@ -79,7 +78,7 @@ def render(
             )
     except tirt.Interrupted as error:
         interruption, result, path = error, error.result, _unused_name(path)
-    with _ctrl_c_ignored():
+    with terminal.ctrl_c_ignored():
         result.save(path, gamma)
 
     options, total = result.options, time.perf_counter() - started
@@ -89,7 +88,7 @@ def render(
         terminal.print_json(report | {"total_seconds": total, "interrupted": bool(interruption)})
     else:
         samples = f"{result.spp} of {options.spp}" if interruption else result.spp
-        device = f"cuda ({machine.cuda_device()})" if result.backend == "cuda" else result.backend
+        device = terminal.device_name(result.backend)
         times = f"rendered in {terminal.duration(result.seconds)}, {terminal.duration(total)} in all"
         terminal.say(f"{path}: {options.width} x {options.height}, {samples} spp on {device}, {times}")
     if interruption:
@@ -107,12 +106,3 @@ def _warnings_as_notes() -> Iterator[None]:
         warnings.simplefilter("always", tirt.RenderWarning)
         warnings.showwarning = lambda message, *_, **__: terminal.note(message)
         yield
-
-
-@contextlib.contextmanager
-def _ctrl_c_ignored() -> Iterator[None]:
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)

@@ -2,9 +2,12 @@
 
 import contextlib
 import json
+import re
+import signal
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from tirt.host import machine
 from tirt.host.errors import printable
 
 
@@ -24,10 +27,18 @@ def print_table(rows: Sequence[Mapping[str, object]]) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    table = Table(*rows[0], box=None, pad_edge=False)
+    table = Table(box=None, pad_edge=False)
+    for key in rows[0]:
+        numeric = all(re.fullmatch(r"[-+.,\de]+", str(row[key])) for row in rows)
+        table.add_column(key.replace("_", " "), justify="right" if numeric else "left")
     for row in rows:
-        table.add_row(*map(printable, row.values()))
-    Console(markup=False, emoji=False, highlight=False).print(table)
+        table.add_row(*(printable(f"{cell:,}" if isinstance(cell, int) else cell) for cell in row.values()))
+    # In a narrow terminal rich would cut numbers short.
+    Console(markup=False, emoji=False, highlight=False, width=1000).print(table)
+
+
+def device_name(backend: str) -> str:
+    return f"cuda ({machine.cuda_device()})" if backend == "cuda" else backend
 
 
 def duration(seconds: float) -> str:
@@ -46,3 +57,12 @@ def progress_bar() -> Iterator[Callable[[float], None] | None]:
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("starting", total=None)
         yield lambda fraction: bar.update(task, description="rendering", total=1, completed=fraction)
+
+
+@contextlib.contextmanager
+def ctrl_c_ignored() -> Iterator[None]:
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)

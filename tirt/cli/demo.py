@@ -1,0 +1,79 @@
+"""`tirt demo`."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from tirt import demos
+from tirt.cli import terminal
+from tirt.host import machine
+from tirt.host.errors import OptionError
+
+
+def demo(
+    demo: str | None = None,
+    *,
+    samples: int | None = None,
+    seed: int = 0,
+    backend: str = "auto",
+    forever: bool = False,
+    csv: str | None = None,
+    plot: str | None = None,
+    json: bool = False,
+) -> None:
+    """Runs a Monte Carlo experiment, or lists them.
+
+    Usage: tirt demo [DEMO] [OPTIONS]
+
+      DEMO, --demo D    pi, buffon, rejection, dirs, integrate, distributions, variance, efficiency or dimensions
+      --samples N       the experiment's size, such as 1e6 (default: see the list)
+      --seed N          another seed gives independent numbers (default: 0)
+      --backend NAME    auto (default), cuda or cpu
+      --forever         for pi: print the running estimate until Ctrl-C
+      --csv F.csv       write the tables; for dirs, the directions
+      --plot FILE       draw the charts to a .png, .svg or .pdf; needs matplotlib
+      --json            print the results as JSON
+    """
+    if demo is None:
+        if samples is not None or forever or csv or plot:
+            raise OptionError("demo", "needs a name, as in: tirt demo pi")
+        rows = [{"demo": name, "samples": each.samples, "shows": each.shows} for name, each in demos.DEMOS.items()]
+        (terminal.print_json if json else terminal.print_table)(rows)
+        return
+    if backend.lower() != "cpu":
+        machine.wake_cuda()
+    from tirt.cli import plots, reports
+    from tirt.host.options import choice
+
+    if forever and (choice("demo", demo, list(demos.DEMOS)) != "pi" or samples is not None):
+        raise OptionError("forever", "goes with the demo pi, and without --samples")
+    csv_path, plot_path = csv and reports.checked_csv(csv), plot and plots.checked_plot(plot)
+    report = (
+        _pi_forever(seed, backend, json) if forever else demos.run(demo, samples=samples, seed=seed, backend=backend)
+    )
+
+    with terminal.ctrl_c_ignored():
+        if json:
+            terminal.print_json(reports.as_json(report))
+        elif not forever:
+            reports.show(report)
+        if csv_path:
+            reports.write_csv(report, csv_path)
+        if plot_path:
+            plots.write_plot(report.charts, plot_path)
+    if forever:
+        raise KeyboardInterrupt
+
+
+def _pi_forever(seed: int, backend: str, json: bool) -> Any:
+    from tirt.cli.reports import cells
+    from tirt.demos.lab import open_lab
+
+    def show(row: Mapping[str, Any]) -> None:
+        line = "{points:>23} points  estimate {estimate:<14}  exact {exact}  error {error}  stderr {stderr}"
+        print(line.format(**cells(row, digits=11)), file=sys.stderr if json else sys.stdout, flush=True)
+
+    lab = open_lab("pi", None, seed, backend)
+    from tirt.demos import pi
+
+    return pi.forever(lab, show)

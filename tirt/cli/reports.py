@@ -1,0 +1,77 @@
+"""A demo's report as text, JSON and CSV."""
+
+import csv
+import io
+import math
+import shutil
+import textwrap
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tirt.cli import terminal
+from tirt.demos.report import Report, Row
+from tirt.host import files
+
+WIDEST_TEXT = 100
+
+
+def show(report: Report) -> None:
+    width = min(shutil.get_terminal_size().columns, WIDEST_TEXT)
+    size = f"{report.samples:,} samples, seed {report.seed}"
+    terminal.say(f"{report.demo}: {size}, on {terminal.device_name(report.backend)}")
+    if report.note:
+        terminal.say(report.note)
+    for table in report.tables.values():
+        print(f"\n{table.title}")
+        digits = _digits(table.rows)
+        terminal.print_table([cells(row, digits) for row in table.rows])
+        print(textwrap.fill(table.lesson, width))
+
+
+def cells(row: Mapping[str, Any], digits: int) -> dict[str, str]:
+    formats = {"estimate": f".{digits}f", "exact": f".{digits}f", "error": "+.1e", "stderr": ".1e"}
+
+    def cell(key: str, value: Any) -> str:
+        if isinstance(value, str):
+            return value
+        return "-" if math.isnan(value) else format(value, formats.get(key, "," if isinstance(value, int) else ".5g"))
+
+    return {key: cell(key, value) for key, value in row.items()}
+
+
+def _digits(rows: list[Row]) -> int:
+    """Decimal places that show the smallest standard error, within reason."""
+    smallest = min((row["stderr"] for row in rows if row.get("stderr", 0) > 1e-12), default=1e-3)
+    return min(max(1 - math.floor(math.log10(smallest)), 3), 10)
+
+
+def as_json(report: Report) -> dict[str, object]:
+    tables = {
+        name: {"title": table.title, "rows": list(map(_known, table.rows)), "lesson": table.lesson}
+        for name, table in report.tables.items()
+    }
+    facts = {name: getattr(report, name) for name in ("demo", "samples", "seed", "backend", "note")}
+    return facts | {"tables": tables} | ({"points": report.points} if report.points else {})
+
+
+def _known(row: Row) -> Row:
+    """JSON has no NaN."""
+    return {key: None if isinstance(value, float) and not math.isfinite(value) else value for key, value in row.items()}
+
+
+def checked_csv(path: str) -> Path:
+    return files.checked_target(path, [".csv"])
+
+
+def write_csv(report: Report, path: Path) -> None:
+    rows = report.points or [
+        {"table": name, **_known(row)} for name, table in report.tables.items() for row in table.rows
+    ]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list({key: None for row in rows for key in row}))
+    writer.writeheader()
+    writer.writerows(rows)
+    with files.replacing(path) as file:
+        # Without the mark, Excel garbles ² and π; with it, np.loadtxt trips on a file that has neither.
+        file.write(text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig"))
