@@ -1,40 +1,28 @@
 """The benchmark behind docs/speed.md.
 
-    python tests/bench/run.py [efficiency] [render_times] [start_up] [ctrl_c] [reuse] [--backend cpu]
+    python tests/bench/run.py [efficiency] [render_times] [start_up] [ctrl_c] [reuse] [integrals] [demo_commands]
+        [--backend cpu]
 
-Needs Linux, and `pip install ".[bench]"` for Mitsuba. Each measurement runs in a process of its own.
+Needs Linux, and `pip install ".[bench]"` for Mitsuba; on CUDA also CuPy, with the cuRAND headers.
+Each measurement runs in a process of its own.
 """
 
-import multiprocessing
-import os
 import signal
-import subprocess
-import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
 
 import fire
 import numpy as np
+from lab import demo_commands, integrals
+from timing import apart, command, resident_megabytes, started, timed
 
 import tirt
 from tirt.host import machine
 
 MITSUBA_VARIANTS = {"cuda": "cuda_ad_rgb", "cpu": "llvm_ad_rgb"}
 SEEDS = 4
-
-
-def apart(function, *arguments):
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(function, *arguments).result()
-
-
-def timed(function, *arguments, **options):
-    before = time.perf_counter()
-    value = function(*arguments, **options)
-    return value, time.perf_counter() - before
 
 
 def one_sided_cornell():
@@ -110,20 +98,6 @@ def render_times(backend):
         print(f"  {name:22} {size:22} render {seconds * 1000:8.1f} ms  call {median(walls[1:]) * 1000:8.1f} ms")
 
 
-def started(words, folder):
-    """A `tirt` process whose caches are in `folder`."""
-    caches = {"XDG_CACHE_HOME": folder, "CUDA_CACHE_PATH": f"{folder}/cuda"}
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    return subprocess.Popen([sys.executable, "-m", "tirt", *words], env=os.environ | caches, **quiet)
-
-
-def command(words, folder):
-    """Seconds and peak megabytes of a whole process."""
-    (_, status, usage), seconds = timed(lambda: os.wait4(started(words, folder).pid, 0))
-    assert status == 0
-    return seconds, usage.ru_maxrss / 1024
-
-
 def start_up(backend):
     print("Whole commands")
     with tempfile.TemporaryDirectory() as folder:
@@ -145,10 +119,6 @@ def ctrl_c(backend):
             print(f"  after {delay:3} s: {seconds:.2f} s, status {status}, saved: {Path(folder, 'a.png').exists()}")
 
 
-def resident_megabytes():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
-
-
 def reuse(backend):
     random, memory, seconds = np.random.default_rng(0), [], []
     for seed in range(1001):
@@ -163,7 +133,9 @@ def reuse(backend):
 
 def main(*parts, backend="cuda"):
     print(machine.cuda_device() if backend == "cuda" else "CPU", f"with {machine.cpu_cores()} cores", flush=True)
-    known = {part.__name__: part for part in (efficiency, render_times, start_up, ctrl_c, reuse)}
+    known = {
+        part.__name__: part for part in (efficiency, render_times, start_up, ctrl_c, reuse, integrals, demo_commands)
+    }
     for part in [known[name] for name in parts or known]:
         apart(part, backend)
 
