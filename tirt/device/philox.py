@@ -10,9 +10,8 @@ ROUNDS = 10
 @ti.func
 def philox(counter: uvec2, key: ti.u32) -> uvec2:
     """64 random bits. Under each key, every counter gives different ones."""
-    left, right = counter.x, counter.y
+    state = (ti.u64(counter.x) << 32) | counter.y  # in two halves, LLVM would multiply twice in each round
     for turn in range(ROUNDS):
-        product = ti.u64(left) * ti.u64(MULTIPLIER)
-        left = ti.u32(product >> 32) ^ multiply_add(turn, ti.u32(GOLDEN), key) ^ right
-        right = ti.u32(product)
-    return uvec2(left, right)
+        keyed = ti.u32(state) ^ multiply_add(turn, ti.u32(GOLDEN), key)
+        state = ((state >> 32) * ti.u64(MULTIPLIER)) ^ (ti.u64(keyed) << 32)
+    return uvec2(ti.u32(state >> 32), ti.u32(state))
