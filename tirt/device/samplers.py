@@ -67,7 +67,7 @@ def into_cell(u: Template, sample: Template, strata: Template) -> Any:
     """
     point, rest, cell = u, ti.u32(sample.index), ti.u32(0)
     for axis in range(u.n):
-        cells, start = ti.u32(strata[axis]), _random_words(sample.key, axis).x >> 1
+        cells, start = ti.u32(strata[axis]), _random_words(sample.key, axis).x >> 2  # raw_mod is signed, even of u32
         cell = ti.raw_mod(start + rest + cell, cells)
         rest = ti.raw_div(rest, cells)
         point[axis] = (cell + u[axis]) / cells
