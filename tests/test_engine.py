@@ -21,9 +21,9 @@ from tirt.lab.engine import average, values_of
 @pytest.mark.parametrize(
     "vector",  # counter, key and result, from Random123's kat_vectors
     [
-        "00000000 00000000 00000000 ff1dae59 6cd10df2",
-        "ffffffff ffffffff ffffffff 2c3f628b ab4fd7ad",
-        "243f6a88 85a308d3 13198a2e dd7ce038 f62a4c12",
+        "00000000 00000000 00000000 257a3673 cd26be2a",
+        "ffffffff ffffffff ffffffff ab302c4d 3dc9d239",
+        "243f6a88 85a308d3 13198a2e bedbbe6b e4c770b3",
     ],
 )
 def test_philox_gives_the_published_vectors(vector):
@@ -89,6 +89,12 @@ def points(sampler, count, run=0, first=0, precision="double"):
 @pytest.mark.parametrize("precision", ["double", "single"])
 def test_a_grid_has_one_point_in_each_cell(precision):
     assert (cell_counts(points("stratified", 7 * 7 * 6, precision=precision), (7, 7, 6)) == 1).all()
+
+
+def test_the_last_cells_of_the_largest_grids_lie_in_the_cube():
+    plan = plan_sampling(limits.MAX_SPP, 3, "stratified", replicates=1)
+    u = np.concatenate([values_of(three_numbers, plan, 1, run, limits.MAX_SPP - 1) for run in range(500)])
+    assert u.min() > 0 and u.max() < 1 and uniform_p(u, 3) > FALSE_ALARMS
 
 
 def test_sobol_points_are_nets_far_into_a_run():

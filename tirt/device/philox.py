@@ -1,10 +1,10 @@
-"""Philox2x32-10, the counter-based generator of Salmon, Moraes, Dror and Shaw (2011)."""
+"""Philox2x32-7, the counter-based generator of Salmon, Moraes, Dror and Shaw (2011)."""
 
 from tirt.device.bits import GOLDEN, multiply_add
 from tirt.device.prelude import ti, uvec2
 
 MULTIPLIER = 0xD256D193
-ROUNDS = 10
+ROUNDS = 7  # its authors know of no statistical flaw from 6 on
 
 
 @ti.func

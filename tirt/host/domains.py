@@ -40,13 +40,13 @@ class Domain:
         Points are kept off the bounds themselves, where integrands often blow up.
         """
         with np.errstate(over="ignore"):
-            low, high = self.low.astype(dtype), self.high.astype(dtype)
-        overflows = (np.isinf(low) != np.isinf(self.low)) | (np.isinf(high) != np.isinf(self.high))
+            low, high, size = np.array([self.low, self.high, self.high - self.low], dtype)
+        overflows = (np.isinf([low, high, size]) != np.isinf([self.low, self.high, self.high - self.low])).any(axis=0)
         lowest, highest = np.nextafter(low, high), np.nextafter(high, low)
         if np.any(overflows | (lowest >= high)):
             raise OptionError("domain", f"is too narrow or too far out for {np.dtype(dtype).itemsize * 8}-bit floats")
         slack = SLACK * np.finfo(dtype).epsneg * np.abs(np.nan_to_num([low, high], posinf=0, neginf=0)).max(axis=0)
-        return np.stack([low, self.high - self.low, lowest, highest, slack], axis=1, dtype=float)
+        return np.stack([low, size, lowest, highest, slack], axis=1, dtype=dtype)
 
 
 def checked_domain(domain: Any, may_be_infinite: bool) -> Domain:

@@ -16,7 +16,7 @@ from tirt.host.errors import InputError
 from tirt.host.estimate import Estimate, from_sums
 from tirt.host.geometry import Array
 from tirt.host.sampling_plan import SamplingPlan
-from tirt.lab.kernels import NO_JOB, Totals, keep_values, sum_values
+from tirt.lab.kernels import BAD_JOB, NO_JOB, Totals, keep_values, summing_kernel
 from tirt.lab.numbers import numbers_for
 
 Trial: TypeAlias = Callable[..., Any]
@@ -29,15 +29,17 @@ LARGEST_LAUNCH = 2**28  # in jobs
 
 @dataclass(frozen=True)
 class Tuning:
+    threads: int
     fewest_jobs: int
     largest_job: int  # in samples
     first_launch: int  # in samples
 
 
-GPU = Tuning(fewest_jobs=2**17, largest_job=1024, first_launch=2**26)
-CPU = Tuning(fewest_jobs=2**12, largest_job=1024, first_launch=2**12)
+GPU = Tuning(threads=2**18, fewest_jobs=2**16, largest_job=1024, first_launch=2**26)
+CPU = Tuning(threads=2**14, fewest_jobs=2**12, largest_job=1024, first_launch=2**12)
 
 _totals = backend.once_per_runtime(Totals)
+_summing_kernel = backend.once_per_runtime(summing_kernel)
 
 
 class NotFinite(InputError):
@@ -84,17 +86,19 @@ def _sums(trial: Trial, plan: SamplingPlan, pivot: Array) -> tuple[Array, float]
     # Jobs depend only on the plan and the backend, so where the clock cuts the launches changes no digit.
     job_size = min(max(1, plan.samples // tuning.fewest_jobs), tuning.largest_job)
     jobs = plan.runs * math.ceil(run_length / job_size)
-    totals.plan.from_numpy(np.array([plan.seed, plan.samples, plan.replicates, plan.runs, job_size], np.int64))
+    shape = {name: getattr(plan, name) for name in ("seed", "samples", "replicates", "runs")} | {"job_size": job_size}
+    sum_values = _summing_kernel(trial, numbers, components, totals, tuning.threads)
     totals.pivot.from_numpy(np.resize(pivot, limits.MAX_COMPONENTS))
 
     def launch(first_job: int, count: int) -> tuple[Array, float]:
-        totals.first_bad_job[None] = NO_JOB
+        next_job = first_job + tuning.threads
+        totals.prepare(**shape, first_job=first_job, end_job=first_job + count, next_job=next_job, bad_job=NO_JOB)
         started = time.perf_counter()
-        sum_values(trial, numbers, components, totals, first_job, count)
+        sum_values()
         ti.sync()
         seconds = time.perf_counter() - started
-        if (bad := totals.first_bad_job[None]) != NO_JOB:
-            piece, run = divmod(first_job + bad, plan.runs)
+        if (bad := totals.launch[BAD_JOB]) != NO_JOB:
+            piece, run = divmod(bad, plan.runs)
             _refuse(trial, plan, run, piece * job_size, min(job_size, run_length - piece * job_size))
         return totals.sums.take(2 * components, plan.replicates), seconds
 

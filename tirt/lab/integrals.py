@@ -58,7 +58,8 @@ def integrate(
     axes = region.axes(plan.dtype)
 
     with runtime.running(checked_backend(backend)):
-        integral = _integral(f, pdf, inverse_cdf, region.kind, region.dimensions, baked_in(f, pdf, inverse_cdf))
+        key = baked_in(f, pdf, inverse_cdf)
+        integral = _integral(f, pdf, inverse_cdf, region.kind, region.dimensions, _axes_field(plan.precision), key)
         integral.axes.from_numpy(np.resize(axes, (limits.MAX_DIMENSIONS, axes.shape[1])))
         try:
             return average(integral.trial, plan, *((1, 1) if pdf else (region.measure, region.coarseness)))
@@ -67,20 +68,27 @@ def integrate(
 
 
 @runtime.once_per_runtime
-def _axes_field() -> Any:
-    return ti.Vector.field(5, ti.f64, limits.MAX_DIMENSIONS)
+def _axes_field(precision: str) -> Any:
+    return ti.Vector.field(5, ti.f64 if precision == "double" else ti.f32, limits.MAX_DIMENSIONS)
 
 
 @ti.data_oriented
 class Integral:
     def __init__(
-        self, f: Function, pdf: Function | None, inverse_cdf: Function | None, kind: str, dimensions: int, _: Hashable
+        self,
+        f: Function,
+        pdf: Function | None,
+        inverse_cdf: Function | None,
+        kind: str,
+        dimensions: int,
+        axes: Any,
+        _: Hashable,
     ) -> None:
         self.f, self.kind, self.dimensions = f, kind, dimensions
         self.pdf: Any = pdf
         self.inverse_cdf: Any = inverse_cdf or UNIFORM_WARPS.get(kind)
         self.weighted, self.over_directions = pdf is not None, kind in UNIFORM_WARPS
-        self.axes = _axes_field()
+        self.axes = axes
 
     @ti.func
     def trial(self, numbers: Template, sample: Template) -> Any:
@@ -105,7 +113,7 @@ class Integral:
             if ti.static(self.weighted):
                 x = as_vector(ti.cast(self.inverse_cdf(self._argument(u)), float))
             for axis in range(self.dimensions):
-                start, size, lowest, highest, slack = ti.cast(self.axes[axis], float)
+                start, size, lowest, highest, slack = self.axes[axis]
                 if ti.static(self.weighted):  # by comparisons that let NaN through, to be reported
                     along = x[axis]
                     inside &= not ((along < lowest - slack) | (along > highest + slack))

@@ -1,6 +1,9 @@
 """The kernels that run a trial: one keeps each sample's value, the other only sums."""
 
+from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from tirt.device.exact_sums import ExactSums
 from tirt.device.prelude import Array, Template, ti
@@ -8,7 +11,9 @@ from tirt.device.samplers import Sample, pixel_key
 from tirt.host import limits
 
 BLOCK = 32  # samples summed in the trial's own precision, before the sum goes on in double
-NO_JOB = 2**31 - 1
+NO_JOB = 2**62
+LAUNCH = ("seed", "samples", "replicates", "runs", "job_size", "first_job", "end_job", "next_job", "bad_job")
+NEXT_JOB, BAD_JOB = LAUNCH.index("next_job"), LAUNCH.index("bad_job")
 
 
 @ti.data_oriented
@@ -18,9 +23,10 @@ class Totals:
     def __init__(self) -> None:
         self.pivot = ti.field(ti.f64, limits.MAX_COMPONENTS)
         self.sums = ExactSums(2 * limits.MAX_COMPONENTS, limits.MAX_REPLICATES)
-        self.first_bad_job = ti.field(ti.i32, ())
-        # Whole numbers, set once an integration: every argument of a kernel slows every launch.
-        self.plan = ti.field(ti.i64, 5)
+        self.launch = ti.field(ti.i64, len(LAUNCH))
+
+    def prepare(self, **members: int) -> None:
+        self.launch.from_numpy(np.array([members[name] for name in LAUNCH], np.int64))
 
 
 @ti.func
@@ -44,31 +50,45 @@ def keep_values(trial: Template, numbers: Template, seed: ti.u32, run: ti.i32, f
     return length
 
 
-@ti.kernel
-def sum_values(  # type: ignore[no-untyped-def]
-    trial: Template, numbers: Template, components: Template, totals: Template, first_job: ti.i64, jobs: ti.i32
-):
-    """A job is `job_size` samples of one run; jobs sweep the runs again and again. Each ends with a few atomics."""
-    for job in range(jobs):
-        seed, samples, replicates, runs, job_size = ti.static([totals.plan[i] for i in range(5)])
-        run, first = ti.i32((first_job + job) % runs), ti.i32((first_job + job) // runs * job_size)
-        end = ti.i32(ti.min(first + job_size, (samples + runs - 1 - run) // runs))
-        key = pixel_key(ti.u32(seed), run)
-        pivot = ti.Vector([ti.cast(totals.pivot[i], float) for i in ti.static(range(components))])
+def summing_kernel(trial: Callable[..., Any], numbers: Any, components: int, totals: Totals, threads: int) -> Any:
+    """A kernel without arguments, because passing any would take longer than summing ten million samples."""
 
-        total, total_square = ti.Vector.zero(ti.f64, components), ti.Vector.zero(ti.f64, components)
-        while first < end:
-            block, block_square = ti.Vector.zero(float, components), ti.Vector.zero(float, components)
-            for index in range(first, ti.min(first + BLOCK, end)):
-                value = trial(numbers, Sample(key, index))
-                offset = as_vector(value) - pivot
-                block += offset
-                block_square += offset * offset
-            total += block
-            total_square += block_square
-            first += BLOCK
+    @ti.kernel
+    def sum_values():  # type: ignore[no-untyped-def]
+        for thread in range(threads):
+            seed, samples, replicates, runs, job_size, first_job, end_job = [
+                totals.launch[member] for member in ti.static(range(NEXT_JOB))
+            ]
+            job = first_job + thread
+            while job < end_job:  # a job is `job_size` samples of one run; jobs sweep the runs again and again
+                run, first = ti.i32(ti.raw_mod(job, runs)), ti.i32(ti.raw_div(job, runs) * job_size)
+                end = ti.i32(ti.min(first + job_size, ti.raw_div(samples + runs - 1 - run, runs)))
+                sums = _sum(trial, numbers, components, totals.pivot, pixel_key(ti.u32(seed), run), first, end)
+                for row in range(2 * components):
+                    if not totals.sums.add(row, ti.raw_mod(run, ti.i32(replicates)), sums[row >> 1, row & 1]):
+                        ti.atomic_min(totals.launch[BAD_JOB], job)
+                if first_job + threads >= end_job:
+                    break
+                job = ti.atomic_add(totals.launch[NEXT_JOB], 1)
 
-        for row in range(2 * components):
-            term = ti.select(row % 2, total_square[row // 2], total[row // 2])
-            if not totals.sums.add(row, run % ti.i32(replicates), term):
-                ti.atomic_min(totals.first_bad_job[None], job)
+    return sum_values
+
+
+@ti.func
+def _sum(
+    trial: Template, numbers: Template, components: Template, pivots: Template, key: ti.u32, first: ti.i32, end: ti.i32
+) -> Any:
+    """A row for each component: the sum of value - pivot, and of its square."""
+    pivot = ti.Vector([ti.cast(pivots[i], float) for i in ti.static(range(components))])
+    total, total_square = ti.Vector.zero(ti.f64, components), ti.Vector.zero(ti.f64, components)
+    while first < end:
+        block, block_square = ti.Vector.zero(float, components), ti.Vector.zero(float, components)
+        for index in range(first, ti.min(first + BLOCK, end)):
+            value = trial(numbers, Sample(key, index))
+            offset = as_vector(value) - pivot
+            block += offset
+            block_square += offset * offset
+        total += block
+        total_square += block_square
+        first += BLOCK
+    return ti.Matrix([[total[i], total_square[i]] for i in ti.static(range(components))])
