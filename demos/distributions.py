@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import tirt
-from tirt.components.lights import sample_lamps
+from tirt.components.lights import pick_lamp
 from tirt.demos.lab import Lab
 from tirt.demos.report import Chart, Report, Row, Series, Table, judged
 from tirt.device import warps
 from tirt.device.prelude import Template, ti
 from tirt.host.estimate import Estimate
-from tirt.host.packing import pack
 from tirt.host.statistics import chi_squared
+from tirt.packing.scenes import pack
 from tirt.transport.world import upload_world
 
 CHANCES = (0.1, 0.2, 0.7)
@@ -76,8 +76,7 @@ def _lamps_by_power() -> Any:
 
     @ti.func
     def lamp(numbers: Template, sample: Template) -> Any:
-        _, face = sample_lamps(world.lamps, numbers.draw(sample, 0).x, numbers.draw(sample, 1))
-        return one_hot(face, ti.static(len(LAMPS)))
+        return one_hot(pick_lamp(world, numbers.draw(sample, 0).x).face, ti.static(len(LAMPS)))
 
     return lamp
 

@@ -12,7 +12,10 @@ _MODULES = {
     "tirt.host.estimate": ["Estimate"],
     "tirt.host.options": ["RenderWarning"],
     "tirt.host.result": ["Interrupted", "Result"],
-    "tirt.host.scene": ["Box", "Camera", "Lambertian", "Light", "Quad", "RenderDefaults", "Scene"],
+    "tirt.host.scene": [
+        *("Scene", "Camera", "RenderDefaults", "Quad", "Box", "Sphere"),
+        *("Lambertian", "Metal", "Dielectric", "Medium", "Light", "Checker", "Noise", "Image"),
+    ],
     "tirt.host.scene_files": ["load_scene"],
     "tirt.lab.integrals": ["integrate"],
 }
@@ -26,11 +29,18 @@ if TYPE_CHECKING:
     from tirt.host.result import Result as Result
     from tirt.host.scene import Box as Box
     from tirt.host.scene import Camera as Camera
+    from tirt.host.scene import Checker as Checker
+    from tirt.host.scene import Dielectric as Dielectric
+    from tirt.host.scene import Image as Image
     from tirt.host.scene import Lambertian as Lambertian
     from tirt.host.scene import Light as Light
+    from tirt.host.scene import Medium as Medium
+    from tirt.host.scene import Metal as Metal
+    from tirt.host.scene import Noise as Noise
     from tirt.host.scene import Quad as Quad
     from tirt.host.scene import RenderDefaults as RenderDefaults
     from tirt.host.scene import Scene as Scene
+    from tirt.host.scene import Sphere as Sphere
     from tirt.host.scene_files import load_scene as load_scene
     from tirt.lab.integrals import integrate as integrate
 else:

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from tirt.host import images
 from tirt.host.errors import OptionError
 from tirt.host.options import RenderWarning, checked_backend, checked_switch, resolve_options
-from tirt.host.packing import pack
 from tirt.host.result import Result
 from tirt.host.scene_files import SceneSource, load_scene
+from tirt.packing.scenes import pack
 
 
 def render(
@@ -53,10 +53,11 @@ def render(
         integrator=integrator,
         seed=seed,
     )
+    packed = pack(loaded, options.width, options.height, options.integrator == "mixture")
 
     from tirt.transport import driver  # imports Taichi, which bad input should not wait for
 
-    result = driver.run(pack(loaded, options.width, options.height), options, backend, debug, progress)
+    result = driver.run(packed, options, backend, debug, progress)
     if out is not None:
         result.save(out, gamma)
     if result.non_finite:

@@ -38,7 +38,19 @@ def box_shape(box):
 def surface(material):
     if isinstance(material, tirt.Light):
         return {"emitter": {"type": "area", "radiance": rgb(material.emit)}}
-    return {"bsdf": {"type": "twosided", "side": {"type": "diffuse", "reflectance": rgb(material.albedo)}}}
+    if isinstance(material, tirt.Dielectric):
+        return {"bsdf": {"type": "dielectric", "int_ior": material.ior, "ext_ior": 1.0}}
+    side = {"type": "diffuse", "reflectance": rgb(material.albedo)}
+    if isinstance(material, tirt.Metal):
+        assert not material.fuzz
+        side = {"type": "conductor", "material": "none", "specular_reflectance": rgb(material.albedo)}
+    return {"bsdf": {"type": "twosided", "side": side}}
+
+
+def pieces_of(shape, material):
+    if isinstance(shape, tirt.Sphere):
+        return [{"type": "sphere", "center": list(shape.center), "radius": shape.radius}]
+    return quad_shapes(shape, material) if isinstance(shape, tirt.Quad) else [box_shape(shape)]
 
 
 def load(scene, width, height, sampler):
@@ -63,10 +75,8 @@ def load(scene, width, height, sampler):
     for parts in shared.values():
         if "bsdf" in parts:
             parts["bsdf"] = mi.load_dict(parts["bsdf"])
-    for number, shape in enumerate([*scene.quads, *scene.boxes]):
-        material = scene.materials[shape.material]
-        pieces = quad_shapes(shape, material) if isinstance(shape, tirt.Quad) else [box_shape(shape)]
-        for side, piece in enumerate(pieces):
+    for number, shape in enumerate([*scene.quads, *scene.boxes, *scene.spheres]):
+        for side, piece in enumerate(pieces_of(shape, scene.materials[shape.material])):
             description[f"shape_{number}_{side}"] = piece | shared[shape.material]
     return mi.load_dict(description)
 

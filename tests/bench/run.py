@@ -1,10 +1,9 @@
 """The benchmark behind docs/speed.md.
 
-    python tests/bench/run.py [efficiency] [render_times] [start_up] [ctrl_c] [reuse] [integrals] [demo_commands]
-        [--backend cpu]
+    python tests/bench/run.py [PART ...] [--backend cpu]
 
-Needs Linux, and `pip install ".[bench]"` for Mitsuba; on CUDA also CuPy, with the cuRAND headers.
-Each measurement runs in a process of its own.
+The parts are named in `PARTS`. Needs Linux, and `pip install ".[bench]"` for Mitsuba;
+on CUDA also CuPy, with the cuRAND headers. Each measurement runs in a process of its own.
 """
 
 import signal
@@ -16,6 +15,7 @@ from statistics import median
 import fire
 import numpy as np
 from lab import demo_commands, integrals
+from large_scenes import a_million, book_scenes, many_shapes, show_times, with_boxes
 from timing import apart, command, resident_megabytes, started, timed
 
 import tirt
@@ -39,43 +39,56 @@ def warm_calls(render, spp):
     return np.mean(images, axis=0), np.var(images, axis=0, ddof=1, dtype=float), median(seconds)
 
 
-def tirt_calls(backend, spp):
-    scene = one_sided_cornell()
+def plain_cover():
+    """The cover as Mitsuba can render it too: no lens, no fuzz and a uniform sky. Its glass has Fresnel's law for Schlick's."""
+    scene = tirt.load_scene("cover")
+    scene.camera.defocus_angle, scene.background, scene.render = 0, (0.7, 0.8, 1), tirt.RenderDefaults(1280, 720)
+    for material in scene.materials.values():
+        if isinstance(material, tirt.Metal):
+            material.fuzz = 0
+    return scene
+
+
+def tirt_calls(make, backend, spp):
+    scene = make()
     return warm_calls(lambda spp, seed: tirt.render(scene, spp=spp, seed=seed, backend=backend).mean, spp)
 
 
-def mitsuba_calls(backend, spp, sampler):
+def mitsuba_calls(make, backend, spp, sampler):
     import mitsuba_scene
 
-    return warm_calls(mitsuba_scene.renderer(one_sided_cornell(), 600, 600, sampler, MITSUBA_VARIANTS[backend]), spp)
+    scene = make()
+    size = scene.render.width, scene.render.height
+    return warm_calls(mitsuba_scene.renderer(scene, *size, sampler, MITSUBA_VARIANTS[backend]), spp)
+
+
+def beside_mitsuba(make, backend, spp, samplers):
+    print(f"{make.__name__}, {spp} spp")
+    runs = {"tirt": apart(tirt_calls, make, backend, spp)}
+    for sampler in samplers:
+        runs[f"Mitsuba {sampler}"] = apart(mitsuba_calls, make, backend, spp, sampler)
+    value = np.mean([mean for mean, _, _ in runs.values()], axis=0)
+    scores = {}
+    for name, (mean, variance, seconds) in runs.items():
+        rel_mse = np.mean(variance / (value**2 + 0.01))
+        scores[name] = 1 / (rel_mse * seconds)
+        brightness = mean.mean(dtype=float) / value.mean(dtype=float)
+        print(f"  {name:20} {seconds * 1000:9.1f} ms  relMSE {rel_mse:.3g}  brightness x{brightness:.4f}")
+    ours, best = scores.pop("tirt"), max(scores, key=scores.get)
+    print(f"  tirt has {ours / scores[best]:.2f} times the efficiency of {best}")
 
 
 def efficiency(backend):
     import mitsuba_scene
 
     for spp in (1024, 64) if backend == "cuda" else (64,):
-        print(f"Cornell box with a one-sided lamp, 600 x 600, {spp} spp")
-        runs = {"tirt": apart(tirt_calls, backend, spp)}
-        for sampler in mitsuba_scene.SAMPLERS:
-            runs[f"Mitsuba {sampler}"] = apart(mitsuba_calls, backend, spp, sampler)
-        value = np.mean([mean for mean, _, _ in runs.values()], axis=0)
-        scores = {}
-        for name, (mean, variance, seconds) in runs.items():
-            rel_mse = np.mean(variance / (value**2 + 0.01))
-            scores[name] = 1 / (rel_mse * seconds)
-            brightness = mean.mean(dtype=float) / value.mean(dtype=float)
-            print(f"  {name:20} {seconds * 1000:9.1f} ms  relMSE {rel_mse:.3g}  brightness x{brightness:.4f}")
-        ours, best = scores.pop("tirt"), max(scores, key=scores.get)
-        print(f"  tirt has {ours / scores[best]:.2f} times the efficiency of {best}")
+        beside_mitsuba(one_sided_cornell, backend, spp, mitsuba_scene.SAMPLERS)
 
 
-def with_boxes(count):
-    """The Cornell box with a cloud of small boxes."""
-    scene, random = tirt.load_scene("cornell-empty"), np.random.default_rng(0)
-    size = 150 / count ** (1 / 3)
-    for place, angle in zip(random.uniform(50, 450, (count, 3)), random.uniform(0, 90, count), strict=True):
-        scene.boxes.append(tirt.Box((0, 0, 0), (size, size, size), "white", angle, place))
-    return scene
+def cover_efficiency(backend):
+    import mitsuba_scene
+
+    beside_mitsuba(plain_cover, backend, 64 if backend == "cuda" else 16, mitsuba_scene.SAMPLERS)
 
 
 def render_times(backend):
@@ -83,19 +96,12 @@ def render_times(backend):
     cases = {f"scene 10, {name}": (10, {"integrator": name}) for name in ("mis", "naive", "mixture", "random-walk")}
     cases |= {f"scene 10, {name}": (10, {"sampler": name}) for name in ("stratified", "independent")}
     cases |= {
-        "scene 4": (4, {}),
         "scene 10, tiny": (10, {"width": 64, "spp": 4096 // less}),
         "scene 10, one pixel": (10, {"width": 1, "spp": 2**20}),
         "scene 10, 4K": (10, {"width": 3840, "height": 2160, "spp": 16 // less}),
-        "1,000 boxes": (with_boxes(1000), {"spp": 16 // less}),
-        "20,000 boxes": (with_boxes(20_000), {"width": 600 // less, "spp": 1}),
     }
     print("Median of five warm calls")
-    for name, (scene, options) in cases.items():
-        results, walls = zip(*(timed(tirt.render, scene, backend=backend, **options) for _ in range(6)), strict=True)
-        done, seconds = results[0].options, median(result.seconds for result in results[1:])
-        size = f"{done.width} x {done.height}, {done.spp} spp"
-        print(f"  {name:22} {size:22} render {seconds * 1000:8.1f} ms  call {median(walls[1:]) * 1000:8.1f} ms")
+    show_times(cases, backend)
 
 
 def start_up(backend):
@@ -131,11 +137,13 @@ def reuse(backend):
     print(f"  {memory[100]:.0f} MB after 100 calls, {memory[-1]:.0f} MB after 1,000")
 
 
+PARTS = [efficiency, cover_efficiency, render_times, book_scenes, many_shapes, a_million, start_up, ctrl_c, reuse]
+PARTS += [integrals, demo_commands]
+
+
 def main(*parts, backend="cuda"):
     print(machine.cuda_device() if backend == "cuda" else "CPU", f"with {machine.cpu_cores()} cores", flush=True)
-    known = {
-        part.__name__: part for part in (efficiency, render_times, start_up, ctrl_c, reuse, integrals, demo_commands)
-    }
+    known = {part.__name__: part for part in PARTS}
     for part in [known[name] for name in parts or known]:
         apart(part, backend)
 

@@ -1,12 +1,9 @@
 """`tirt scenes`."""
 
-import os
-from pathlib import Path
 
 import tirt
 from tirt.cli import terminal
-from tirt.host import files
-from tirt.host.errors import InputError, OptionError
+from tirt.host.errors import OptionError
 from tirt.scenes import BUILT_IN
 
 
@@ -16,7 +13,7 @@ def scenes(scene: str | None = None, *, out: str | None = None, json: bool = Fal
     Usage: tirt scenes [SCENE] [OPTIONS]
 
       SCENE            a number or a name; without --out, prints its file
-      --out F.toml     write the scene's file; an existing file is never replaced
+      --out F.toml     write the scene's file, with its images beside it; an existing file is never replaced
       --json           print the list as JSON
     """
     if scene is None:
@@ -26,22 +23,13 @@ def scenes(scene: str | None = None, *, out: str | None = None, json: bool = Fal
         return
     if json:
         raise OptionError("json", "goes with the list of scenes, not with one scene")
-    from tirt.host import scene_files
+    from tirt.host import scene_writing
 
-    tirt.load_scene(scene)
-    text = scene_files.read_text(scene_files.scene_path(scene))
     if out is None:
-        for line in text.expandtabs().splitlines():
+        for line in scene_writing.scene_text(scene).expandtabs().splitlines():
             terminal.say(line)
-        return
-    path = Path(os.path.expanduser(out))
-    if path.suffix.lower() != ".toml":
-        raise InputError(out, "the name of a scene file ends in .toml")
-    if os.path.exists(path):
-        raise InputError(out, "exists already, and may hold your edits; remove it or choose another name")
-    with files.replacing(path) as file:
-        file.write(text.encode())
-    terminal.say(f"wrote {path}")
+    else:
+        terminal.say(f"wrote {', '.join(map(str, scene_writing.write_scene(scene, out)))}")
 
 
 def _summary(number: int) -> dict[str, object]:
@@ -53,5 +41,5 @@ def _summary(number: int) -> dict[str, object]:
         "width": render.width,
         "height": render.height,
         "spp": render.spp,
-        "shapes": len(scene.quads) + len(scene.boxes),
+        "shapes": len(scene.quads) + len(scene.boxes) + len(scene.spheres),
     }

@@ -1,6 +1,6 @@
 """The book's thin-lens camera."""
 
-from tirt.components.shapes import Ray
+from tirt.components.rays import Ray
 from tirt.device.prelude import Record, Template, ti, vec2, vec3
 from tirt.device.warps import sample_disk
 

@@ -1,8 +1,14 @@
-"""Where light comes from: the background, and lamps, which are sampled by power and then by area."""
+"""Where light comes from: the background, and lamps.
 
-from tirt.components.shapes import FAR, hit_quad
+A lamp is picked by its power. A quad is then sampled by area, and a sphere by the solid angle that it fills.
+"""
+
+from tirt.components.faces import hit_shape, is_sphere, sphere_of
+from tirt.components.grid import scan_and_walk
+from tirt.components.rays import FAR, Hit
+from tirt.components.spheres import cone_towards, roots
 from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
-from tirt.device.warps import pick
+from tirt.device.warps import fast_sqrt, pdf_cone, pick, sample_cone, turn_to, unit
 
 
 @ti.dataclass
@@ -13,12 +19,16 @@ class Background(Record):
 
 @ti.dataclass
 class Lamp(Record):
-    corner: vec3
+    corner: vec3  # of a quad
     u: vec3
     v: vec3
-    cdf: ti.f32  # the chance of this lamp or an earlier one
-    quad: ti.i32
     face: ti.i32
+
+
+@ti.dataclass
+class PdfSum(Record):
+    t: ti.f32
+    pdf: ti.f32
 
 
 @ti.func
@@ -27,26 +37,54 @@ def background_radiance(background: Template, direction: vec3) -> vec3:
 
 
 @ti.func
-def sample_lamps(lamps: Template, u_choice: ti.f32, u_point: vec2) -> Several:
-    """A point on a lamp, and that lamp's face. There must be a lamp."""
-    lamp = lamps.rows[pick(lamps.rows.cdf, lamps.count[None], u_choice)]
-    return lamp.corner + u_point.x * lamp.u + u_point.y * lamp.v, lamp.face
+def pick_lamp(world: Template, u: ti.f32) -> Lamp:
+    """There must be one."""
+    return world.lamps[pick(world.lamp_cdf, world.lamps.count, u)]
 
 
 @ti.func
-def pdf_lamp(face: Template, direction: vec3, distance: ti.f32) -> ti.f32:
-    """The density per solid angle with which `sample_lamps` picks the point of `face` that lies there."""
-    return face.lamp_density * (distance * distance) / ti.max(ti.abs(face.normal.dot(direction)), 1e-12)
+def sample_lamps(world: Template, start: Template, u_choice: ti.f32, u: vec2) -> Several:
+    """A ray to a lamp, with the origin and time of `start`, and its hit there."""
+    lamp, ray, distance = pick_lamp(world, u_choice), start, 0.0
+    if not is_sphere(world, world.lamps_have, lamp.face):
+        to_lamp = lamp.corner + u.x * lamp.u + u.y * lamp.v - ray.origin
+        ray.direction, distance = unit(to_lamp), fast_sqrt(to_lamp.norm_sqr())
+    elif ti.static(world.lamps_have.spheres):
+        sphere = sphere_of(world, lamp.face, ray.time)
+        axis, height = cone_towards(sphere, ray.origin)
+        local = sample_cone(u, height)
+        ray.direction = turn_to(axis, local)
+        # From the sample, not by a test, which rounding could make miss a small lamp.
+        to_centre = sphere.centre - ray.origin
+        discriminant = sphere.radius**2 - to_centre.norm_sqr() * local.xy.norm_sqr()
+        enter, leave = roots(sphere, ray.origin, to_centre.dot(ray.direction), discriminant)
+        distance = ti.select(enter > 0, enter, leave)
+    return ray, Hit(distance, lamp.face)
+
+
+@ti.func
+def pdf_lamp(world: Template, ray: Template, hit: Template) -> ti.f32:
+    """The density per solid angle with which `sample_lamps` gives this ray and hit."""
+    face, pdf = world.faces[hit.face], 0.0
+    if not is_sphere(world, world.has, hit.face):
+        pdf = (hit.t * hit.t) / ti.max(ti.abs(face.normal.dot(ray.direction)), 1e-12)
+    elif ti.static(world.lamps_have.spheres):
+        _, height = cone_towards(sphere_of(world, hit.face, ray.time), ray.origin)
+        pdf = pdf_cone(height)
+    return face.lamp_density * pdf
 
 
 @ti.func
 def pdf_any_lamp(world: Template, ray: Template) -> ti.f32:
     """The density of a direction, summed over every lamp along it, hidden or not."""
-    pdf = 0.0
-    for row in range(world.lamps.count[None]):
-        lamp = world.lamps.rows[row]
-        quad = world.quads.rows[lamp.quad]
-        found, t = hit_quad(quad, ray, FAR)
-        if found:
-            pdf += pdf_lamp(world.faces.rows[lamp.face], ray.direction, t)
-    return pdf
+    total = PdfSum(FAR)
+    scan_and_walk(world, world.scanned_lamps, world.lamp_grids, ray, _add_pdf, total)
+    return total.pdf
+
+
+@ti.func
+def _add_pdf(world: Template, face: ti.i32, ray: Template, since: ti.f32, until: ti.f32, total: Template) -> None:
+    found, t, _ = hit_shape(world, world.lamps_have, face, ray, FAR)
+    if found & (since <= t) & (t < until):
+        hit = Hit(t, face)
+        total.pdf += pdf_lamp(world, ray, hit)

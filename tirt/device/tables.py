@@ -6,50 +6,83 @@ from typing import Any
 import numpy as np
 
 from tirt.device.prelude import Array, Template, ti
-from tirt.host.packing import Columns
+from tirt.packing.tables import Columns
 
 
-@ti.data_oriented
 class Table:
-    """`rows[i]` is a record for i below `count[None]`."""
+    """In a kernel, `table[i]` is a record, or a number or a vector, for i below `table.count`.
+
+    Rows are stored as plain words, two to a u64. A field of records would take a load for each number, and Taichi
+    compiles code for each of its members.
+    """
 
     def __init__(self, record: Any, capacity: int) -> None:
-        self.rows = record.field(shape=capacity)
-        self.count = ti.field(ti.i32, shape=())
-        self.names = list(record.members)
-        self.members = [self.rows.get_member_field(name) for name in self.names]
-        self.widths = [getattr(member, "n", 1) for member in self.members]
-        self.width = sum(self.widths)
-        self.starts = [sum(self.widths[:column]) for column in range(len(self.widths))]
+        self.record = record
+        members = getattr(record, "members", {"value": record})
+        self.layout = {name: (getattr(kind, "dtype", kind), getattr(kind, "n", 1)) for name, kind in members.items()}
+        words = sum(size for _, size in self.layout.values())
+        self.paired, self.columns = words > 1, (words + 1) // 2
+        self.stored, self.stored_count = ti.field(ti.u64 if self.paired else ti.u32), ti.field(ti.i32, shape=())
+        ti.root.dense(ti.i, capacity).dense(ti.j, self.columns).place(self.stored)
+
+    @property
+    def count(self) -> Any:
+        return _load(self.stored_count, None)
+
+    def __getitem__(self, row: Any) -> Any:
+        row = ti.lang.impl.expr_init(row)
+        stored = [_load(self.stored, row, column) for column in range(self.columns)]
+        if self.paired:
+            stored = [ti.cast(half, ti.u32) for pair in stored for half in (pair, pair >> 32)]
+        words, members = iter(stored), {}
+        for name, (dtype, size) in self.layout.items():
+            numbers = [ti.bit_cast(next(words), dtype) for _ in range(size)]
+            members[name] = ti.lang.impl.expr_init(ti.Vector(numbers)) if size > 1 else numbers[0]
+        return members["value"] if "value" in members else self.record(**members)
+
+    def fill(self, words: Any, columns: Columns) -> None:
+        rows, start = words.reshape(-1, self.columns * (1 + self.paired)), 0
+        for name, (dtype, size) in self.layout.items():
+            part = rows[:, start : start + size].view(np.float32 if dtype == ti.f32 else np.int32)
+            part[:], start = columns[name].reshape(-1, size), start + size
+
+
+def _load(field: Any, *index: Any) -> Any:
+    """`field[index]`, from plain Python that runs while a kernel compiles."""
+    return ti.lang.impl.expr_init(ti.lang.impl.subscript(None, field, *index))
+
+
+def exists(table: Table | None) -> bool:
+    """For `ti.static`, which has no `is`."""
+    return table is not None
+
+
+def length_of(columns: Columns) -> int:
+    return len(next(iter(columns.values())))
 
 
 def upload(tables: Sequence[Table], contents: Sequence[Columns]) -> None:
-    """Fills all tables in one launch: `from_numpy` would compile a kernel for every member.
-
-    Integers travel as floats, which is exact up to 2²⁴.
-    """
-    blocks = [
-        np.column_stack([columns[name] for name in table.names])
-        for table, columns in zip(tables, contents, strict=True)
-    ]
-    starts = np.cumsum([0] + [block.size for block in blocks])
-    layout = np.array([(start, len(block)) for start, block in zip(starts, blocks, strict=False)], np.int32)
-    words = np.concatenate([block.ravel() for block in blocks], dtype=np.float32)
-    _copy_rows(tuple(tables), words, layout, max(1, *(len(block) for block in blocks)))
+    """Fills all tables in one launch, from one array that begins with each table's start and length."""
+    lengths = list(map(length_of, contents))
+    sizes = [length * table.columns * (1 + table.paired) for table, length in zip(tables, lengths, strict=True)]
+    starts = np.cumsum([2 * len(tables), *sizes]).tolist()
+    words = np.zeros(starts[-1], np.uint32)
+    words[: starts[0]] = starts[:-1] + lengths
+    for table, columns, start, size in zip(tables, contents, starts, sizes, strict=False):
+        table.fill(words[start : start + size], columns)
+    _copy_rows(tuple(tables), words, max(lengths))
 
 
 @ti.kernel
-def _copy_rows(tables: Template, words: Array, layout: Array, longest: ti.i32):  # type: ignore[no-untyped-def]
+def _copy_rows(tables: Template, words: Array, longest: ti.i32):  # type: ignore[no-untyped-def]
     for row in range(longest):
         for number, table in ti.static(enumerate(tables)):
+            length = ti.i32(words[ti.static(len(tables) + number)])
             if row == 0:
-                table.count[None] = layout[number, 1]
-            if row < layout[number, 1]:
-                first = layout[number, 0] + row * table.width
-                for member, start, width in ti.static(zip(table.members, table.starts, table.widths)):  # noqa: B905
-                    if ti.static(width == 1):
-                        member[row] = ti.cast(words[first + start], member.dtype)
-                    else:
-                        member[row] = [
-                            ti.cast(words[first + (start + i)], member.dtype) for i in ti.static(range(width))
-                        ]
+                table.stored_count[None] = length
+            for column in range(ti.select(row < length, table.columns, 0)):
+                word = ti.i32(words[number]) + (row * table.columns + column) * ti.static(1 + table.paired)
+                if ti.static(table.paired):
+                    table.stored[row, column] = ti.u64(words[word + 1]) << 32 | words[word]
+                else:
+                    table.stored[row, column] = words[word]

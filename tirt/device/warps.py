@@ -17,6 +17,12 @@ def fast_sqrt(x: Template) -> Any:
 
 
 @ti.func
+def unit(vector: Template) -> Any:
+    """Unlike `normalized`, zero for zero."""
+    return vector * ti.rsqrt(ti.max(vector.norm_sqr(), 1e-36))
+
+
+@ti.func
 def _on_circle(radius: Template, u: Template) -> vec2:
     angle = math.tau * u - math.pi  # a GPU's fast sine is most accurate in [-π, π]
     return radius * ti.Vector([ti.cos(angle), ti.sin(angle)])
@@ -47,6 +53,20 @@ def sample_hemisphere(u: vec2) -> vec3:
 @ti.func
 def pdf_hemisphere(direction: vec3) -> Any:
     return ti.select(direction.z >= 0, 1 / (2 * math.pi), 0.0)
+
+
+@ti.func
+def sample_cone(u: vec2, height: Template) -> vec3:
+    """Uniform in the cap of the unit sphere that has this height, 1 - cos θ: 1 for the hemisphere, 2 for all."""
+    drop = u.x * height
+    around = _on_circle(fast_sqrt(drop * (2 - drop)), u.y)
+    return ti.Vector([around.x, around.y, 1 - drop])
+
+
+@ti.func
+def pdf_cone(height: Template) -> Any:
+    """Of a direction within the cone."""
+    return 1 / (2 * math.pi * height)
 
 
 @ti.func

@@ -1,10 +1,13 @@
 """Bad input, and the words that describe it."""
 
 import difflib
+import itertools
 import reprlib
+import unicodedata
 from collections.abc import Iterable
 
 MOST_NAMES_LISTED = 12
+MOST_NAMES_COMPARED = 10_000
 
 _short = reprlib.Repr()
 _short.maxstring = 80
@@ -34,9 +37,15 @@ def quoted(value: object) -> str:
     return _short.repr(value)
 
 
+def folded(name: object) -> str:
+    """The same for names that differ only in letter case, or in how their accents are encoded."""
+    return unicodedata.normalize("NFC", str(name)).casefold()
+
+
 def did_you_mean(name: object, valid: Iterable[str]) -> str:
     """A clause that offers the nearest valid name, or nothing if none is near."""
-    nearest = difflib.get_close_matches(str(name).lower()[:100], list(valid), n=1, cutoff=0.6)
+    names = list(itertools.islice(valid, MOST_NAMES_COMPARED))
+    nearest = difflib.get_close_matches(str(name).lower()[:100], names, n=1, cutoff=0.6)
     return f"; did you mean {quoted(nearest[0])}?" if nearest else ""
 
 

@@ -1,19 +1,17 @@
-"""Quads and boxes as NumPy arrays, one row a shape, in double precision."""
+"""Shapes as NumPy arrays, one row a shape, in double precision."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import itertools
+import operator
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tirt.host.scene import Box, Quad
+from tirt.host.scene import Box, Quad, Sphere
 
 Array: TypeAlias = NDArray[Any]
-
-# Testing every quad against every corner would take quadratic time, and walls are large.
-MOST_WALLS = 32
-CORNERS_AT_A_TIME = 4096
 
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
@@ -35,12 +33,47 @@ def unit(a: Array) -> Array:
     return np.asarray(a / length(a)[..., None])
 
 
+def triples(values: Iterable[Iterable[float]]) -> Array:
+    return np.fromiter(itertools.chain.from_iterable(values), float).reshape(-1, 3)
+
+
 def _vectors(shapes: Sequence[object], name: str) -> Array:
-    return np.array([getattr(shape, name) for shape in shapes], float).reshape(-1, 3)
+    return triples(map(operator.attrgetter(name), shapes))
 
 
 @dataclass(frozen=True)
-class Quads:
+class Rows:
+    """Arrays of one length, selected from and joined together."""
+
+    def __len__(self) -> int:
+        return len(next(iter(vars(self).values())))
+
+    def __getitem__(self, rows: Array | slice) -> Self:
+        return type(self)(*(column[rows] for column in vars(self).values()))
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+
+
+@dataclass(frozen=True)
+class Bounds(Rows):
+    """Boxes along the axes."""
+
+    low: Array
+    high: Array
+
+    def centres(self) -> Array:
+        return np.asarray((self.low + self.high) / 2)
+
+    def whole(self) -> "Bounds":
+        """One box around them all."""
+        # NumPy is slow along a short last axis.
+        low, high = ([end(axis) for axis in side.T] for side, end in ((self.low, np.min), (self.high, np.max)))
+        return Bounds(np.array(low), np.array(high))
+
+
+@dataclass(frozen=True)
+class Quads(Rows):
     corner: Array
     u: Array
     v: Array
@@ -49,26 +82,14 @@ class Quads:
     def of(cls, quads: Sequence[Quad]) -> Self:
         return cls(*(_vectors(quads, name) for name in ("corner", "u", "v")))
 
-    def __len__(self) -> int:
-        return len(self.corner)
-
-    def __getitem__(self, rows: Array) -> "Quads":
-        return Quads(self.corner[rows], self.u[rows], self.v[rows])
-
-    def __add__(self, other: "Quads") -> "Quads":
-        return Quads(*map(np.concatenate, ((self.corner, other.corner), (self.u, other.u), (self.v, other.v))))
-
-    def moved(self, by: Array) -> "Quads":
-        return Quads(self.corner + by, self.u, self.v)
+    def moved(self, by: Array) -> Self:
+        return replace(self, corner=self.corner + by)
 
     def areas(self) -> Array:
         return length(cross(self.u, self.v))
 
-    def centres(self) -> Array:
-        return np.asarray(self.corner + (self.u + self.v) / 2)
-
-    def corners(self) -> Array:
-        return np.concatenate([self.corner + step for step in (0, self.u, self.v, self.u + self.v)])
+    def bounds(self) -> Bounds:
+        return Bounds(*(self.corner + end(self.u, 0) + end(self.v, 0) for end in (np.minimum, np.maximum)))
 
     def planes(self) -> tuple[Array, Array]:
         """The front normal n and the distance d of each plane n·p = d."""
@@ -77,7 +98,7 @@ class Quads:
 
 
 @dataclass(frozen=True)
-class Boxes:
+class Boxes(Rows):
     """A box holds the points p with low <= axes @ p <= high."""
 
     axes: Array
@@ -91,59 +112,54 @@ class Boxes:
         cos, sin, zero = np.cos(angle).round(15), np.sin(angle).round(15), np.zeros(len(boxes))
         axes = np.array([[cos, zero, -sin], [zero, zero + 1, zero], [sin, zero, cos]]).transpose(2, 0, 1)
         # As in the book, any two opposite corners will do.
-        low, high = np.sort([_vectors(boxes, "min"), _vectors(boxes, "max")], axis=0)
-        return cls(axes, low, high).moved(_vectors(boxes, "translate"))
-
-    def __len__(self) -> int:
-        return len(self.low)
-
-    def __getitem__(self, rows: Array) -> "Boxes":
-        return Boxes(self.axes[rows], self.low[rows], self.high[rows])
+        corners = _vectors(boxes, "min"), _vectors(boxes, "max")
+        return cls(axes, np.minimum(*corners), np.maximum(*corners)).moved(_vectors(boxes, "translate"))
 
     def moved(self, by: Array) -> Self:
         shift = dot(self.axes, by[..., None, :])
         return type(self)(self.axes, self.low + shift, self.high + shift)
 
+    def bounds(self) -> Bounds:
+        centre = np.einsum("ni,nij->nj", (self.low + self.high) / 2, self.axes)
+        reach = np.einsum("ni,nij->nj", (self.high - self.low) / 2, np.abs(self.axes))
+        return Bounds(centre - reach, centre + reach)
+
+    def planes(self) -> tuple[Array, Array]:
+        """Six a box, fronts outwards, in the order low x, high x, low y, high y, low z, high z."""
+        return np.stack([-self.axes, self.axes], 2).reshape(-1, 3), np.stack([-self.low, self.high], 2).ravel()
+
     def faces(self) -> Quads:
-        """Six quads a box, fronts outwards, in the order low x, high x, low y, high y, low z, high z."""
+        """The same six as quads, each the way up that the book has it."""
         edges = self.axes * (self.high - self.low)[..., None]
-        corner = np.einsum("ni,nij->nj", self.low, self.axes)[:, None].repeat(6, axis=1)
-        corner[:, 1::2] += edges
-        u, v = edges[:, [2, 1, 0, 2, 1, 0]], edges[:, [1, 2, 2, 0, 0, 1]]
-        return Quads(*(vectors.reshape(-1, 3) for vectors in (corner, u, v)))
+        corner = np.einsum("ni,nij->nj", self.low, self.axes)[:, None] + _FACE_CORNERS @ edges
+        return Quads(*(vectors.reshape(-1, 3) for vectors in (corner, _FACE_U @ edges, _FACE_V @ edges)))
 
 
-def can_cast_shadows(quads: Quads, surface_corners: Array, lamp_corners: Array) -> Array:
-    """False for the quads, such as a room's walls, whose plane parts no surface from any lamp."""
-    largest = np.argsort(-quads.areas(), kind="stable")[:MOST_WALLS]
-    normal, distance = quads[largest].planes()
-
-    def sides_reached(corners: Array) -> Array:
-        reached = np.zeros((2, len(largest)), bool)
-        for first in range(0, len(corners), CORNERS_AT_A_TIME):
-            some = corners[first : first + CORNERS_AT_A_TIME]
-            height = some @ normal.T - distance
-            rounding = 1e-12 * (np.abs(some).sum(axis=1, keepdims=True) + np.abs(distance))
-            reached |= [(height > rounding).any(axis=0), (height < -rounding).any(axis=0)]
-        return reached
-
-    surface_above, surface_below = sides_reached(surface_corners)
-    lamp_above, lamp_below = sides_reached(lamp_corners)
-    casts = np.ones(len(quads), bool)
-    casts[largest] = (surface_above & lamp_below) | (surface_below & lamp_above)
-    return casts
+_FACE_CORNERS = np.array([(0, 0, 0), (1, 0, 1), (0, 0, 0), (0, 1, 1), (1, 0, 0), (0, 0, 1)], float)
+_FACE_U = np.array([(0, 0, 1), (0, 0, -1), (1, 0, 0), (1, 0, 0), (-1, 0, 0), (1, 0, 0)], float)
+_FACE_V = np.array([(0, 1, 0), (0, 1, 0), (0, 0, 1), (0, 0, -1), (0, 1, 0), (0, 1, 0)], float)
 
 
-def walls_of(quads: Quads, low: Array, high: Array) -> Array:
-    """For each side of an axis-aligned box, in the order of `Boxes.faces`, a quad that is that whole side, or -1."""
-    corners = quads.corners().reshape(4, -1, 3)
-    rounding = 1e-12 * (high - low)
-    at_low, at_high = corners <= low + rounding, corners >= high - rounding
-    # A parallelogram whose four corners are corners of the box, and lie in one of its sides, is that side.
-    spans_box = (at_low | at_high).all(axis=(0, 2)) & (high - low > 0).all()
-    walls = np.full(6, -1)
-    rows, sides = np.nonzero(
-        np.stack([at_low.all(axis=0), at_high.all(axis=0)], -1).reshape(-1, 6) & spans_box[:, None]
-    )
-    walls[sides] = rows
-    return walls
+@dataclass(frozen=True)
+class Spheres(Rows):
+    centre: Array
+    motion: Array
+    radius: Array
+
+    @classmethod
+    def of(cls, spheres: Sequence[Sphere]) -> Self:
+        centre, later = _vectors(spheres, "center"), triples(sphere.center2 or sphere.center for sphere in spheres)
+        return cls(centre, later - centre, np.array([sphere.radius for sphere in spheres], float))
+
+    def moved(self, by: Array) -> Self:
+        return replace(self, centre=self.centre + by)
+
+    def areas(self) -> Array:
+        return np.asarray(4 * np.pi * self.radius**2)
+
+    def bounds(self) -> Bounds:
+        """Over the whole of their motion."""
+        radius = self.radius[:, None]
+        return Bounds(
+            self.centre + np.minimum(self.motion, 0) - radius, self.centre + np.maximum(self.motion, 0) + radius
+        )

@@ -5,8 +5,10 @@ MAX_PIXELS = 8192 * 8192
 MAX_SPP = 2**30
 MAX_DEPTH = 10_000
 MAX_SEED = 2**32 - 1
-MAX_SHAPES = 100_000
-MAX_MATERIALS = 100_000
+MAX_SHAPES = 2_000_000
+MAX_MATERIALS = 2_000_000
+MAX_TEXELS = 16_384 * 8192  # in all of a scene's images
+MAX_NESTED_CHECKERS = 8
 MAX_SCENE_FILE_BYTES = 64 * 2**20
 
 MAX_SAMPLES = 2**50  # of an integration
@@ -18,6 +20,8 @@ MAX_REPLICATES = 256
 MAX_LENGTH = 1e12
 MIN_LENGTH = 1e-12
 MAX_RADIANCE = 1e20
+MAX_DENSITY = 1e20
+MAX_IOR = 1000
 
 
 def image_too_large(width: int, height: int) -> str | None:

@@ -1,5 +1,6 @@
 """A scene as plain typed data. The names are those of the scene file."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct, field
@@ -8,6 +9,7 @@ from tirt.host import limits
 
 # The bounds also keep NaN out, as it fails every comparison.
 Coordinate: TypeAlias = Annotated[float, Meta(ge=-limits.MAX_LENGTH, le=limits.MAX_LENGTH)]
+Length: TypeAlias = Annotated[float, Meta(ge=limits.MIN_LENGTH, le=limits.MAX_LENGTH)]
 Vector: TypeAlias = tuple[Coordinate, Coordinate, Coordinate]
 Colour: TypeAlias = float | tuple[float, float, float]  # without bounds: in a union they crash msgspec 0.23
 Side: TypeAlias = Annotated[int, Meta(ge=1, le=limits.MAX_SIDE)]
@@ -17,20 +19,64 @@ class Table(Struct, forbid_unknown_fields=True):
     """One table of a scene file."""
 
 
+class Checker(Table, tag="checker"):
+    """Cubes of side `scale` that fill space, `even` and `odd` by turns."""
+
+    scale: Length
+    even: "Paint"
+    odd: "Paint"
+
+
+class Noise(Table, tag="noise"):
+    """The book's marble: grey stripes along z, `scale` radians a unit, stirred by Perlin noise."""
+
+    scale: Coordinate
+
+
+class Image(Table, tag="image"):
+    """An sRGB image file. In a scene file, `path` starts from that file's folder."""
+
+    path: str
+
+
+Texture: TypeAlias = Checker | Noise | Image
+Paint: TypeAlias = Colour | Texture
+
+
 class Lambertian(Table, tag="lambertian"):
     """A matte surface, on both faces."""
 
-    albedo: Colour
+    albedo: Paint
+
+
+class Metal(Table, tag="metal"):
+    """A mirror, blurred by `fuzz` times a random unit vector."""
+
+    albedo: Paint
+    fuzz: Annotated[float, Meta(ge=0, le=1)] = 0
+
+
+class Dielectric(Table, tag="dielectric"):
+    """Clear glass. `ior` is the index of refraction behind the surface over that in front of it."""
+
+    ior: Annotated[float, Meta(ge=1 / limits.MAX_IOR, le=limits.MAX_IOR)]
+
+
+class Medium(Table, tag="medium"):
+    """Smoke or fog that fills a box or a sphere. A ray meets `density` particles per unit of length."""
+
+    albedo: Paint
+    density: Annotated[float, Meta(ge=0, le=limits.MAX_DENSITY)]
 
 
 class Light(Table, tag="light"):
     """Emits radiance and reflects nothing. With `two_sided=False` only the front emits."""
 
-    emit: Colour
+    emit: Paint
     two_sided: bool = True
 
 
-Material: TypeAlias = Lambertian | Light
+Material: TypeAlias = Lambertian | Metal | Dielectric | Medium | Light
 
 
 class Quad(Table):
@@ -52,6 +98,15 @@ class Box(Table):
     translate: Vector = (0, 0, 0)
 
 
+class Sphere(Table):
+    """A sphere, which with `center2` moves there while the shutter is open. Its front is its outside."""
+
+    center: Vector
+    radius: Length
+    material: str
+    center2: Vector | None = None
+
+
 class Camera(Table):
     """The book's camera. Angles are in degrees."""
 
@@ -60,7 +115,7 @@ class Camera(Table):
     vfov: Annotated[float, Meta(gt=0, lt=180)]
     vup: Vector = (0, 1, 0)
     defocus_angle: Annotated[float, Meta(ge=0, lt=180)] = 0
-    focus_dist: Annotated[float, Meta(ge=limits.MIN_LENGTH, le=limits.MAX_LENGTH)] = 10
+    focus_dist: Length = 10
 
 
 class RenderDefaults(Table):
@@ -81,3 +136,19 @@ class Scene(Table):
     materials: dict[str, Material] = {}
     quads: list[Quad] = []
     boxes: list[Box] = []
+    spheres: list[Sphere] = []
+
+
+SHAPE_KINDS: dict[str, type[Table]] = {"quads": Quad, "boxes": Box, "spheres": Sphere}
+
+
+def paint_of(material: Material) -> Paint:
+    """What a material reflects or emits."""
+    return material.emit if isinstance(material, Light) else getattr(material, "albedo", 1.0)
+
+
+def textures_in(paint: Paint) -> Iterator[Texture]:
+    if isinstance(paint, Table):
+        yield paint
+    if isinstance(paint, Checker):
+        yield from (*textures_in(paint.even), *textures_in(paint.odd))

@@ -1,64 +1,87 @@
-"""Checks a scene's data, from a file or from Python, and names the place of what is wrong."""
+"""Checks that a scene, from a file or from Python, makes sense, and names the place of what does not."""
 
-import math
-import re
-import unicodedata
-from collections.abc import Iterable, Iterator
-from typing import Any, get_args
+import functools
+from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
 
-from tirt.host import limits
-from tirt.host.errors import InputError, quoted, unknown
+from tirt.host import limits, texture_files
+from tirt.host.errors import InputError, folded, quoted, unknown
 from tirt.host.geometry import Boxes, Quads, cross, length
-from tirt.host.scene import Box, Camera, Material, Quad, RenderDefaults, Scene, Table
+from tirt.host.scene import (
+    SHAPE_KINDS,
+    Camera,
+    Checker,
+    Image,
+    Light,
+    Material,
+    Medium,
+    RenderDefaults,
+    Scene,
+    Table,
+    paint_of,
+    textures_in,
+)
+from tirt.host.scene_tables import in_plain_words, known_keys, many, plain, table, typed
 
-MATERIAL_TYPES: dict[str, type[Table]] = {kind.__struct_config__.tag: kind for kind in get_args(Material)}
-BRIGHTEST = {"albedo": 1, "emit": limits.MAX_RADIANCE, "background": limits.MAX_RADIANCE}
 PARALLEL = 1e-9  # the sine of an angle that is only rounding
 
 
 def checked(scene: Scene) -> Scene:
     """A checked copy of a scene that was built or changed in Python."""
-    return scene_from(msgspec.to_builtins(scene, enc_hook=_from_numpy))
+    return scene_from(msgspec.structs.asdict(scene), Path())
 
 
-def scene_from(data: dict[str, Any]) -> Scene:
-    data = _known_keys(data, Scene.__struct_fields__, "")
-    shape_kinds: dict[str, type[Table]] = {"quads": Quad, "boxes": Box}
-    for key in shape_kinds:
-        if not isinstance(data.setdefault(key, []), list | tuple):
+def scene_from(data: dict[str, Any], folder: Path) -> Scene:
+    """The scene that the data describes. Its images are looked for from `folder`."""
+    scene = _converted(known_keys(data, Scene.__struct_fields__, ""))
+    if cause := limits.image_too_large(scene.render.width, scene.render.height):
+        raise InputError("render", cause)
+    if scene.background != "sky":
+        _check_paint(scene.background, limits.MAX_RADIANCE, "background")
+    _check_camera(scene.camera)
+    _resolve_material_names(scene)
+    _check_shapes(scene)
+    _check_materials(scene, folder)
+    return scene
+
+
+def _converted(data: dict[str, Any]) -> Scene:
+    shapes = {key: data.pop(key, []) for key in SHAPE_KINDS}
+    for key, entries in shapes.items():
+        if not isinstance(entries, list | tuple):
             raise InputError(key, f"must be a list; in a file, start each entry with [[{key}]]")
     if not isinstance(materials := data.pop("materials", {}), dict):
         raise InputError("materials", "must be a table of name = { type = ... }")
-    _check_count("shapes", sum(len(data[key]) for key in shape_kinds), limits.MAX_SHAPES)
+    _check_count("shapes", sum(map(len, shapes.values())), limits.MAX_SHAPES)
     _check_count("materials", len(materials), limits.MAX_MATERIALS)
 
+    data = plain(data, "top level")
     for key, kind in (("camera", Camera), ("render", RenderDefaults)):
         if key in data:
-            data[key] = _table(data[key], kind, key)
-    for key, shape in shape_kinds.items():
-        data[key] = [_table(entry, shape, f"{key}[{row}]") for row, entry in enumerate(data[key])]
+            data[key] = table(data[key], kind, key)
     if isinstance(background := data.get("background"), str):
         if background.lower() != "sky":
             raise InputError("background", f'must be "sky", [r, g, b] or one number, not {quoted(background)}')
         data["background"] = "sky"
-    scene: Scene = _table(data, Scene, "")
-    scene.materials = {name: _material(entry, f"materials.{name}") for name, entry in materials.items()}
-
-    if cause := limits.image_too_large(scene.render.width, scene.render.height):
-        raise InputError("render", cause)
-    _check_camera(scene.camera)
-    _check_shapes(scene)
-    _resolve_material_names(scene)
+    scene: Scene = table(data, Scene, "")
+    for key, shape in SHAPE_KINDS.items():
+        setattr(scene, key, many(shapes[key], shape, key, functools.partial(_shape, key)))
+    names = list(materials)
+    converted = many(
+        list(materials.values()),
+        Material,
+        "materials",
+        lambda row, entry: typed(entry, "material", f"materials.{names[row]}"),
+    )
+    scene.materials = dict(zip(names, converted, strict=True))
     return scene
 
 
-def _from_numpy(value: object) -> object:
-    if not isinstance(value, np.ndarray | np.generic):
-        raise InputError("scene", f"cannot hold {quoted(value)}; use numbers, tuples, lists or NumPy arrays")
-    return value.tolist()
+def _shape(key: str, row: int, entry: object) -> Any:
+    return table(entry, SHAPE_KINDS[key], f"{key}[{row}]")
 
 
 def _check_count(what: str, count: int, limit: int) -> None:
@@ -66,79 +89,32 @@ def _check_count(what: str, count: int, limit: int) -> None:
         raise InputError(what, f"{count:,} are past the limit of {limit:,}")
 
 
-def _within(place: str, key: str) -> str:
-    return f"{place}.{key}".strip(".") or "top level"
+def _check_materials(scene: Scene, folder: Path) -> None:
+    texels: dict[str, int] = {}
+    for name, material in scene.materials.items():
+        paint, glows = paint_of(material), isinstance(material, Light)
+        place = f"materials.{name}.{'emit' if glows else 'albedo'}"
+        _check_paint(paint, limits.MAX_RADIANCE if glows else 1, place)
+        for texture in textures_in(paint) if isinstance(paint, Table) else ():
+            if isinstance(texture, Image):
+                if isinstance(material, Medium):
+                    raise InputError(place, "a medium has no surface to hold an image; use a colour, checker or noise")
+                texture.path = texture_files.found(texture.path, folder, place)
+                texels[texture.path] = texels.get(texture.path) or texture_files.texel_count(texture.path, place)
+    _check_count("the pixels of all images", sum(texels.values()), limits.MAX_TEXELS)
 
 
-def _known_keys(data: object, keys: Iterable[str], place: str) -> dict[str, Any]:
-    """The table with its keys in lower case."""
-    if not isinstance(data, dict):
-        raise InputError(place, f"must be a table, not {quoted(data)}")
-    table = {}
-    for written, value in data.items():
-        key = str(written).lower()
-        if key not in keys:
-            raise InputError(_within(place, ""), unknown("key", written, keys))
-        if key in table:
-            raise InputError(_within(place, key), "is given twice, in different letter case")
-        table[key] = value
-    return table
-
-
-def _table(data: object, kind: type[Table], place: str) -> Any:
-    table = _known_keys(data, kind.__struct_fields__, place)
-    try:
-        converted = msgspec.convert(table, kind)
-    except msgspec.ValidationError as error:
-        cause, _, path = str(error).partition(" - at `$.")
-        key = re.split(r"\W", path)[0]
-        raise InputError(_within(place, key), _in_plain_words(cause, table.get(key))) from None
-    for key, highest in BRIGHTEST.items():
-        colour = table.get(key, "sky")
-        if colour != "sky" and not all(0 <= channel <= highest for channel in _numbers(colour)):
-            raise InputError(_within(place, key), _in_plain_words(f"from 0 to {highest:g}", colour))
-    return converted
-
-
-def _numbers(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
-def _in_plain_words(cause: str, value: object) -> str:
-    """Rewords a message of msgspec's, which speaks of Python's types."""
-    if missing := re.fullmatch(r"Object missing required field `(\w+)`", cause):
-        return f"the key {missing[1]!r} is missing"
-    if any(isinstance(number, float) and not math.isfinite(number) for number in _numbers(value)):
-        return f"must be finite, not NaN or infinity: {quoted(value)}"
-    expected = re.sub(r", got .*|`|Expected |\.0$", "", cause)
-    for theirs, ours in (
-        ("array of length 3", "three numbers"),
-        ("array", "a list of three numbers"),
-        ("float", "a number"),
-        ("int", "a whole number"),
-        ("bool", "true or false"),
-        ("str", "a name in quotes"),
-        (" | ", " or "),
-    ):
-        expected = expected.replace(theirs, ours)
-    return f"must be {expected}, not {quoted(value)}"
-
-
-def _material(data: object, place: str) -> Material:
-    keys = ["type", *(key for kind in MATERIAL_TYPES.values() for key in kind.__struct_fields__)]
-    # The type comes first: it is the better complaint about a material that tirt does not have.
-    name = (
-        next((value for key, value in data.items() if str(key).lower() == "type"), None)
-        if isinstance(data, dict)
-        else None
-    )
-    if name is not None and str(name).lower() not in MATERIAL_TYPES:
-        raise InputError(f"{place}.type", unknown("material type", name, MATERIAL_TYPES))
-    table = _known_keys(data, keys, place)
-    if table.pop("type", None) is None:
-        raise InputError(place, f"the key 'type' is missing; choose from {', '.join(MATERIAL_TYPES)}")
-    material: Material = _table(table, MATERIAL_TYPES[str(name).lower()], place)
-    return material
+def _check_paint(paint: Any, highest: float, place: str, depth: int = 0) -> None:
+    if not isinstance(paint, Table):
+        red, green, blue = paint if isinstance(paint, tuple) else (paint,) * 3
+        if not (0 <= red <= highest and 0 <= green <= highest and 0 <= blue <= highest):
+            written = list(paint) if isinstance(paint, tuple) else paint
+            raise InputError(place, in_plain_words(f"from 0 to {highest:g}", written))
+    elif isinstance(paint, Checker):
+        if depth == limits.MAX_NESTED_CHECKERS:
+            raise InputError(place, f"checkers within checkers are past the limit of {depth}")
+        _check_paint(paint.even, highest, f"{place}.even", depth + 1)
+        _check_paint(paint.odd, highest, f"{place}.odd", depth + 1)
 
 
 def _check_camera(camera: Camera) -> None:
@@ -160,26 +136,20 @@ def _check_shapes(scene: Scene) -> None:
     refuse("quads", np.minimum(u, v) < limits.MIN_LENGTH, f"has an edge shorter than the limit of {limits.MIN_LENGTH}")
     flat = (boxes.high - boxes.low < limits.MIN_LENGTH).any(axis=1)
     refuse("boxes", flat, "has no volume: min and max share a coordinate; use a quad for a flat shape")
+    in_medium = np.array([isinstance(scene.materials[quad.material], Medium) for quad in scene.quads], bool)
+    refuse("quads", in_medium, "has a medium for its material, but no inside to fill; use a box or a sphere")
 
 
 def _resolve_material_names(scene: Scene) -> None:
     """Takes a name that differs only in letter case, or in how its accents are encoded, if just one does."""
-
-    def folded(name: str) -> str:
-        return unicodedata.normalize("NFC", str(name)).casefold()
-
     alike: dict[str, list[str]] = {}
-    for name in scene.materials:
-        alike.setdefault(folded(name), []).append(name)
-    for place, shape in _shapes(scene):
-        if shape.material not in scene.materials:
-            names = alike.get(folded(shape.material), [])
-            if len(names) != 1:
-                raise InputError(f"{place}.material", unknown("material", shape.material, names or scene.materials))
-            shape.material = names[0]
-
-
-def _shapes(scene: Scene) -> Iterator[tuple[str, Quad | Box]]:
-    for key in ("quads", "boxes"):
+    for key in SHAPE_KINDS:
         for row, shape in enumerate(getattr(scene, key)):
-            yield f"{key}[{row}]", shape
+            if shape.material not in scene.materials:
+                for name in () if alike else scene.materials:
+                    alike.setdefault(folded(name), []).append(name)
+                names = alike.get(folded(shape.material), [])
+                if len(names) != 1:
+                    cause = unknown("material", shape.material, names or scene.materials)
+                    raise InputError(f"{key}[{row}].material", cause)
+                shape.material = names[0]

@@ -20,13 +20,15 @@ def load_scene(scene: SceneSource) -> Scene:
     if isinstance(scene, Scene):
         return checked(scene)
     path = scene_path(scene)
+    if path.suffix == ".py" and path.parent == scenes.FOLDER:
+        return checked(scenes.build(path.stem))
     text = read_text(path)
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(path, f"not valid TOML: {error}") from None
     try:
-        return scene_from(data)
+        return scene_from(data, path.parent)
     except InputError as error:
         raise InputError(f"{path}{_line_of_entry(text, error.place)}: {error.place}", error.cause) from None
 
@@ -38,7 +40,7 @@ def scene_path(scene: int | str | os.PathLike[str]) -> Path:
         return Path(os.path.expanduser(text))
     for number, name in scenes.BUILT_IN.items():
         if text.lower().replace("_", "-") in (str(number), name):
-            return scenes.FOLDER / f"{name}.toml"
+            return scenes.FOLDER / f"{name}.{'py' if name in scenes.IN_PYTHON else 'toml'}"
     if text.lstrip("-").isdecimal():
         raise InputError("scene", f"unknown scene {text[:20]}; choose from {', '.join(map(str, scenes.BUILT_IN))}")
     if os.path.isfile(text):

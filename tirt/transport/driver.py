@@ -9,8 +9,8 @@ from tirt.device import backend
 from tirt.device.prelude import ti
 from tirt.device.samplers import sampler_named
 from tirt.host.options import Options
-from tirt.host.packing import Columns
 from tirt.host.result import Interrupted, Result
+from tirt.packing.tables import Packed
 from tirt.transport.kernel import Launch, queue_of_capacity, trace_jobs
 from tirt.transport.schedule import Schedule
 from tirt.transport.world import upload_world
@@ -18,16 +18,13 @@ from tirt.transport.world import upload_world
 Progress: TypeAlias = Callable[[float], object]
 
 
-def run(
-    packed: dict[str, Columns], options: Options, backend_name: str | None, debug: bool, progress: Progress | None
-) -> Result:
+def run(packed: Packed, options: Options, backend_name: str | None, debug: bool, progress: Progress | None) -> Result:
     with backend.running(backend_name, debug):
         return _render(packed, options, progress)
 
 
-def _render(packed: dict[str, Columns], options: Options, progress: Progress | None) -> Result:
-    shapes = len(packed["quads"]["face"]) + len(packed["boxes"]["low"])
-    schedule = Schedule(options, shapes, backend.cpu_threads() if backend.name() == "cpu" else None)
+def _render(packed: Packed, options: Options, progress: Progress | None) -> Result:
+    schedule = Schedule(options, packed.cost, backend.cpu_threads() if backend.name() == "cpu" else None)
     sampler, world = sampler_named(options.sampler), upload_world(packed)
     queue, film = queue_of_capacity(schedule.tuning.largest_launch), blank_film(options.pixels)
     seconds = 0.0

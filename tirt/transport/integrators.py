@@ -8,17 +8,19 @@ mis          as naive, plus a shadow ray at each hit, weighed against the lucky 
 
 from tirt.components.camera import camera_ray
 from tirt.components.lights import background_radiance, pdf_any_lamp, pdf_lamp, sample_lamps
-from tirt.components.materials import emitted, pdf_scattering, sample_scattering, scatters
-from tirt.components.shapes import Ray, leave_face, rounding_error
+from tirt.components.materials import emitted, has_pdf, is_diffuse, pdf_scattering, sample_scattering, scatters
+from tirt.components.media import collide, transmittance
+from tirt.components.rays import Ray, lifted, rounding_error
 from tirt.device import backend
 from tirt.device.bits import BELOW_ONE, is_finite
 from tirt.device.prelude import Record, Template, ti, vec2, vec3
-from tirt.device.warps import fast_sqrt, pdf_sphere, sample_sphere
-from tirt.transport.world import intersect, sees
+from tirt.device.warps import pdf_sphere, sample_sphere
+from tirt.transport.intersection import intersect, sees, shade
 
 # What each of the sampler's dimensions is for. The last three repeat at every bounce.
-PIXEL, LENS, DIRECTION, LAMP_POINT, CHOICES = range(5)
+PIXEL, LENS, DIRECTION, LAMP_POINT, LAMP_AND_FLIGHT = range(5)
 DIMENSIONS_PER_BOUNCE = 3
+TIME = 2**16 - 1  # past the last bounce
 
 ROULETTE_FROM_HIT = 3
 ROULETTE_BELOW = 0.25  # a path whose throughput falls below this either ends or is raised back to it
@@ -29,16 +31,19 @@ class Path(Record):
     ray: Ray
     throughput: vec3
     radiance: vec3
-    pdf: ti.f32  # of the ray's direction
+    pdf: ti.f32  # of the ray's direction; 0 where no shadow ray could have taken it
     depth: ti.i32  # rays traced so far
 
 
 @ti.func
 def start_path(world: Template, sampler: Template, sample: Template, pixel: vec2) -> Path:
-    camera, u_lens = world.camera.rows[0], vec2(0)
+    camera, u_lens = world.camera[0], vec2(0)
     if camera.lens_slope > 0:
         u_lens = sampler.draw(sample, LENS)
-    return Path(ray=camera_ray(camera, pixel + sampler.draw(sample, PIXEL), u_lens), throughput=vec3(1))
+    ray = camera_ray(camera, pixel + sampler.draw(sample, PIXEL), u_lens)
+    if ti.static(world.has.motion):
+        ray.time = sampler.draw(sample, TIME).x
+    return Path(ray=ray, throughput=vec3(1))
 
 
 @ti.func
@@ -50,35 +55,35 @@ def bounce(
     dimension = DIMENSIONS_PER_BOUNCE * path.depth
     path.depth += 1
     hit = intersect(world, path.ray)
+    if ti.static(world.has.media):
+        hit = collide(world, path.ray, hit, sampler.draw(sample, dimension + LAMP_AND_FLIGHT).y)
     if hit.face < 0:
-        path.radiance += path.throughput * background_radiance(world.background.rows[0], path.ray.direction)
+        path.radiance += path.throughput * background_radiance(world.background[0], path.ray.direction)
     else:
-        face = world.faces.rows[hit.face]
-        material = world.materials.rows[face.material]
+        surface, material = shade(world, world.has, path.ray, hit)
         if not scatters(material):
-            light = emitted(material, face.normal.dot(path.ray.direction) < 0)
-            if ti.static(integrator == "mis"):
-                if path.depth > 1:
-                    light *= _power_heuristic(path.pdf, pdf_lamp(face, path.ray.direction, hit.t))
+            light = emitted(material, surface)
+            if ti.static(integrator == "mis" and world.has_lamps):
+                if path.pdf > 0:
+                    light *= _power_heuristic(path.pdf, pdf_lamp(world, path.ray, hit))
             path.radiance += path.throughput * light
         elif path.depth < max_depth:
-            path.ray.origin, normal = leave_face(face, path.ray, hit.t)
-            path.throughput *= material.albedo
+            path.ray.origin = lifted(surface, 1)
+            path.throughput *= material.colour
             u = sampler.draw(sample, dimension + DIRECTION)
             if ti.static(integrator == "mis"):
-                light = _direct_light(world, sampler, sample, dimension, material, path.ray.origin, normal)
-                path.radiance += path.throughput * light
+                if ti.static(world.has_lamps):
+                    light = _direct_light(world, sampler, sample, dimension, material, surface, path.ray)
+                    path.radiance += path.throughput * light
                 _play_roulette(path, u)
 
-            if ti.static(integrator == "mixture"):
-                _aim_at_lamps_or_scatter(world, sampler, sample, dimension, material, normal, path, u)
+            if ti.static(integrator in ("mis", "naive")) or not is_diffuse(world.has, material):
+                _follow_material(world.has, material, surface, path, u)
+            elif ti.static(integrator == "mixture"):
+                choices = sampler.draw(sample, dimension + LAMP_POINT)
+                _aim_at_lamps_or_scatter(world, choices, material, surface, path, u)
             elif ti.static(integrator == "random-walk"):
-                path.ray.direction = sample_sphere(u)
-                path.pdf = pdf_sphere(path.ray.direction)
-                path.throughput *= pdf_scattering(material, normal, path.ray.direction) / path.pdf
-            else:  # the pdf is the scattering pdf, and the two cancel
-                path.ray.direction = sample_scattering(material, normal, u)
-                path.pdf = pdf_scattering(material, normal, path.ray.direction)
+                _take(sample_sphere(u), pdf_sphere(vec3(0)), world.has, material, surface, path)
             goes_on = path.throughput.sum() != 0
     if ti.static(backend.is_debug()):
         _assert_sound(path, goes_on)
@@ -95,30 +100,48 @@ def _assert_sound(path: Template, goes_on: ti.u1) -> None:
 
 
 @ti.func
+def _follow_material(has: Template, material: Template, surface: Template, path: Template, u: vec2) -> None:
+    """The pdf is the scattering pdf, and the two cancel."""
+    direction, side = sample_scattering(has, material, surface, path.ray.direction, u)
+    path.pdf = pdf_scattering(has, material, surface, path.ray.direction, direction)
+    path.ray.origin, path.ray.direction = lifted(surface, side), direction
+    path.throughput *= ti.abs(side)
+
+
+@ti.func
+def _take(direction: vec3, pdf: ti.f32, has: Template, material: Template, surface: Template, path: Template) -> None:
+    """Goes on in a direction from some other pdf than the material's."""
+    scattering = pdf_scattering(has, material, surface, path.ray.direction, direction)
+    path.throughput *= ti.select(scattering > 0, scattering / pdf, 0)
+    path.ray.direction = direction
+
+
+@ti.func
 def _direct_light(
     world: Template,
     sampler: Template,
     sample: Template,
     dimension: ti.i32,
     material: Template,
-    point: vec3,
-    normal: vec3,
+    surface: Template,
+    arriving: Template,
 ) -> vec3:
-    """The light that one shadow ray brings, before the albedo."""
+    """The light that one shadow ray brings, before the albedo. It starts at `arriving.origin`, already moved on."""
     light = vec3(0)
-    if world.lamps.count[None] > 0:
+    if (world.lamps.count > 0) & has_pdf(world.has, material):
         u_choice = 0.0
-        if world.lamps.count[None] > 1:
-            u_choice = sampler.draw(sample, dimension + CHOICES).x
-        target, lamp = sample_lamps(world.lamps, u_choice, sampler.draw(sample, dimension + LAMP_POINT))
-        distance = fast_sqrt((target - point).norm_sqr())
-        ray, face = Ray(point, (target - point) / distance), world.faces.rows[lamp]
-        scattering, facing = pdf_scattering(material, normal, ray.direction), -face.normal.dot(ray.direction)
-        if (scattering > 0) & (facing != 0):
-            if sees(world, ray, lamp, distance, (rounding_error(point) + rounding_error(target)) / ti.abs(facing)):
-                pdf = pdf_lamp(face, ray.direction, distance)
-                weight = _power_heuristic(pdf, scattering) * scattering / pdf
-                light = weight * emitted(world.materials.rows[face.material], facing > 0)
+        if world.lamps.count > 1:
+            u_choice = sampler.draw(sample, dimension + LAMP_AND_FLIGHT).x
+        ray, hit = sample_lamps(world, arriving, u_choice, sampler.draw(sample, dimension + LAMP_POINT))
+        target, lamp = shade(world, world.lamps_have, ray, hit)
+        scattering = pdf_scattering(world.has, material, surface, arriving.direction, ray.direction)
+        facing = -target.normal.dot(ray.direction)
+        if (scattering > 0) & (facing > 0):
+            if sees(world, ray, hit, (rounding_error(ray.origin) + target.error) / facing):
+                pdf = pdf_lamp(world, ray, hit)
+                light = _power_heuristic(pdf, scattering) * scattering / pdf * emitted(lamp, target)
+                if ti.static(world.has.media):
+                    light *= transmittance(world, ray, hit.t)
     return light
 
 
@@ -144,22 +167,15 @@ def _play_roulette(path: Template, u: Template) -> None:
 
 @ti.func
 def _aim_at_lamps_or_scatter(
-    world: Template,
-    sampler: Template,
-    sample: Template,
-    dimension: ti.i32,
-    material: Template,
-    normal: vec3,
-    path: Template,
-    u: vec2,
+    world: Template, choices: vec2, material: Template, surface: Template, path: Template, u: vec2
 ) -> None:
-    lamp_share = ti.select(world.lamps.count[None] > 0, 0.5, 0.0)
-    choices = sampler.draw(sample, dimension + CHOICES)
-    if choices.y < lamp_share:
-        target, _ = sample_lamps(world.lamps, choices.x, u)
-        path.ray.direction = (target - path.ray.origin).normalized()
-    else:
-        path.ray.direction = sample_scattering(material, normal, u)
-    scattering = pdf_scattering(material, normal, path.ray.direction)
-    path.pdf = lamp_share * pdf_any_lamp(world, path.ray) + (1 - lamp_share) * scattering
-    path.throughput *= ti.select(scattering > 0, scattering / path.pdf, 0)
+    ray = path.ray
+    ray.direction, _ = sample_scattering(world.has, material, surface, path.ray.direction, u)
+    lamp_share, lamp_pdf = 0.0, 0.0
+    if ti.static(world.has_lamps):
+        lamp_share = ti.select(world.lamps.count > 0, 0.5, 0.0)
+        if choices.y < lamp_share:
+            ray, _hit = sample_lamps(world, ray, choices.x, u)
+        lamp_pdf = pdf_any_lamp(world, ray)
+    scattering = pdf_scattering(world.has, material, surface, path.ray.direction, ray.direction)
+    _take(ray.direction, lamp_share * lamp_pdf + (1 - lamp_share) * scattering, world.has, material, surface, path)

@@ -13,6 +13,7 @@ SHADING_COST = 8  # costs are counted in shape tests
 COSTLIEST_JOB = 2**20
 MOST_JOBS_PER_PIXEL = 1024  # where possible, because one thread adds them up
 MOST_GROWTH = 16  # from one launch to the next
+MOST_TOTAL_GROWTH = 64  # or after rows of sky, one launch could take on all the costly rows
 GPU_THREADS = 2**19
 CPU_LOOP_CHUNK = 512  # Taichi gives a CPU thread at least this many turns of a parallel loop
 
@@ -49,16 +50,17 @@ CPU = Tuning(
 
 
 class Schedule:
-    def __init__(self, options: Options, shapes: int, cpu_threads: int | None) -> None:
+    def __init__(self, options: Options, tests_per_bounce: int, cpu_threads: int | None) -> None:
         self.options, self.cpu_threads = options, cpu_threads
         self.tuning = tuning = CPU if cpu_threads else GPU
-        costliest_sample = (shapes + SHADING_COST) * options.max_depth
+        costliest_sample = (tests_per_bounce + SHADING_COST) * options.max_depth
         wanted = max(options.pixels * options.spp // tuning.fewest_jobs, options.spp // MOST_JOBS_PER_PIXEL)
         size = min(wanted, tuning.largest_job, options.spp, COSTLIEST_JOB // costliest_sample)
         self.job_size = 2 ** (max(1, size).bit_length() - 1)
         self.jobs = options.pixels * math.ceil(options.spp / self.job_size)
         self.jobs_done = 0
         self._affordable = tuning.first_launch_cost // (costliest_sample * self.job_size)
+        self._most = max(min(MOST_TOTAL_GROWTH * self._affordable, tuning.largest_launch), tuning.smallest_launch)
 
     @property
     def spp_done(self) -> int:
@@ -68,7 +70,7 @@ class Schedule:
     def next_launch(self) -> dict[str, int]:
         """The members of a `Launch`."""
         options, tuning = self.options, self.tuning
-        jobs = min(max(self._affordable, tuning.smallest_launch), tuning.largest_launch, self.jobs - self.jobs_done)
+        jobs = min(max(self._affordable, tuning.smallest_launch), self._most, self.jobs - self.jobs_done)
         claims_wanted = 64 * (self.cpu_threads or 1)
         return {
             "jobs": jobs,

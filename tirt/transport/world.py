@@ -1,68 +1,87 @@
-"""The scene on the device, and what a ray finds in it by a linear scan."""
+"""The scene on the device: its tables, and the features that its kernel is compiled for."""
+
+from typing import Any
 
 from tirt.components.camera import Camera
+from tirt.components.faces import Face
+from tirt.components.flats import Box, Quad, Room
+from tirt.components.grid import Cell, Grid
 from tirt.components.lights import Background, Lamp
 from tirt.components.materials import Material
-from tirt.components.shapes import FAR, ROUNDING, Box, Face, Hit, Quad, Room, hit_box, hit_quad, hit_room
+from tirt.components.spheres import Sphere
+from tirt.components.textures import Texture
 from tirt.device import backend
-from tirt.device.prelude import Template, ti
-from tirt.device.tables import Table, upload
-from tirt.host.packing import Columns
+from tirt.device.prelude import ti, vec3
+from tirt.device.tables import Table, length_of, upload
+from tirt.packing.tables import Features, Packed
 
+RECORDS = {
+    "camera": Camera,
+    "background": Background,
+    "materials": Material,
+    "faces": Face,
+    # Every shape, in the order of the faces.
+    "spheres": Sphere,
+    "motions": vec3,
+    "boxes": Box,
+    "quads": Quad,
+    # The shapes that every ray is tested against.
+    "room": Room,
+    "walls": ti.i32,
+    "scanned_spheres": Sphere,
+    "scanned_boxes": Box,
+    "scanned_quads": Quad,
+    "shadow_casters": Quad,  # the scanned quads that can stand between anything and a lamp
+    "scanned_media": ti.i32,
+    "scanned_lamps": ti.i32,
+    # The others.
+    "surface_grids": Grid,
+    "medium_grids": Grid,
+    "lamp_grids": Grid,
+    "cells": Cell,
+    "items": ti.i32,  # each shape's first face
+    "lamps": Lamp,
+    "lamp_cdf": ti.f32,
+    "textures": Texture,
+    "gradients": vec3,
+    "texels": ti.i32,
+    "linear_levels": ti.f32,
+}
 SMALLEST_CAPACITY = 2**12
+LARGER_CAPACITIES = {"cells": 2**18, "items": 2**18, "texels": 2**19}
 
 
 @ti.data_oriented
 class World:
-    def __init__(self, capacity: int) -> None:
-        self.camera = Table(Camera, 1)
-        self.background = Table(Background, 1)
-        self.materials = Table(Material, capacity)
-        self.faces = Table(Face, capacity)  # six for each box, then one for each quad
-        self.room = Table(Room, 1)
-        self.boxes = Table(Box, capacity)
-        self.quads = Table(Quad, capacity)
-        self.shadow_casters = Table(Quad, capacity)  # the quads that can stand between a surface and a lamp
-        self.lamps = Table(Lamp, capacity)
+    """Has each of `RECORDS` as a `Table`, or as None if the scene has no use for it."""
+
+    def __init__(self, has: Features, lamps_have: Features | None, **tables: Table) -> None:
+        self.has, self.lamps_have, self.has_lamps = has, lamps_have, lamps_have is not None
+        vars(self).update(dict.fromkeys(RECORDS) | tables)
+        self.spheres: Any
+        self.boxes: Any
+
+    @property
+    def first_box(self) -> Any:
+        return self.spheres.count if self.spheres else 0
+
+    @property
+    def first_quad(self) -> Any:
+        return self.first_box + (6 * self.boxes.count if self.boxes else 0)
 
 
-_world_of_capacity = backend.once_per_runtime(World)
+@backend.once_per_runtime
+def _table(name: str, capacity: int) -> Table:
+    return Table(RECORDS[name], capacity)
 
 
-def upload_world(packed: dict[str, Columns]) -> World:
-    longest = max(len(column) for columns in packed.values() for column in columns.values())
-    world = _world_of_capacity(backend.capacity_for(longest, SMALLEST_CAPACITY))
-    upload([getattr(world, name) for name in packed], list(packed.values()))
-    return world
+_world = backend.once_per_runtime(World)
 
 
-@ti.func
-def intersect(world: Template, ray: Template) -> Hit:
-    """The nearest hit. Of faces that coincide, the last one tested wins."""
-    nearest = Hit(FAR, -1)
-    if world.room.count[None] > 0:
-        nearest = hit_room(world.room.rows, ray)
-    return _scan(world.boxes, world.quads, ray, nearest, True)
-
-
-@ti.func
-def sees(world: Template, ray: Template, face: ti.i32, distance: ti.f32, error: ti.f32) -> ti.u1:
-    """Whether `intersect` would find the lamp's `face`, which lies at `distance` ± `error` along the ray."""
-    hit = _scan(world.boxes, world.shadow_casters, ray, Hit(distance + error, -1), False)
-    return (hit.t > distance - error) & (hit.face <= face)
-
-
-@ti.func
-def _scan(boxes: Template, quads: Template, ray: Template, nearest: Hit, tell_sides: Template) -> Hit:
-    for row in range(boxes.count[None]):
-        box = boxes.rows[row]
-        found, t, side = hit_box(box, ray, nearest.t)
-        if found:
-            nearest = Hit(t, 6 * row + side * tell_sides)
-    nearest.t *= 1 + ROUNDING  # a quad in the plane of that hit rounds its t differently, and must still win
-    for row in range(quads.count[None]):
-        quad = quads.rows[row]
-        found, t = hit_quad(quad, ray, nearest.t)
-        if found:
-            nearest = Hit(t, quad.face)
-    return nearest
+def upload_world(packed: Packed) -> World:
+    tables = {
+        name: _table(name, backend.capacity_for(length_of(columns), LARGER_CAPACITIES.get(name, SMALLEST_CAPACITY)))
+        for name, columns in packed.tables.items()
+    }
+    upload(list(tables.values()), list(packed.tables.values()))
+    return _world(packed.features, packed.lamp_features, **tables)

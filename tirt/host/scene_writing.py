@@ -1,0 +1,71 @@
+"""Writes a scene out as a file to edit."""
+
+import filecmp
+import itertools
+import os
+import shutil
+from pathlib import Path
+
+import msgspec
+
+from tirt.host import files
+from tirt.host.errors import InputError
+from tirt.host.scene import SHAPE_KINDS, Image, Scene, paint_of, textures_in
+from tirt.host.scene_files import load_scene, read_text, scene_path
+
+
+def scene_text(source: str) -> str:
+    """A scene file that works in any folder of this computer."""
+    return _text(source, load_scene(source))
+
+
+def write_scene(source: str, out: str) -> list[Path]:
+    """Writes the file, with copies of its images beside it. Replaces nothing, and returns what it wrote."""
+    scene, path = load_scene(source), Path(os.path.expanduser(out))
+    if path.suffix.lower() != ".toml":
+        raise InputError(out, "the name of a scene file ends in .toml")
+    if os.path.exists(path):
+        raise InputError(out, "exists already, and may hold your edits; remove it or choose another name")
+    written = [path]
+    with files.replacing(path) as file:
+        for image in _images(scene):
+            copy = _place_for(Path(image.path), path.parent)
+            if not copy.exists():
+                with files.replacing(copy) as target, open(image.path, "rb") as original:
+                    shutil.copyfileobj(original, target)
+                written.append(copy)
+            image.path = copy.name
+        file.write(_text(source, scene).encode())
+    return written
+
+
+def _images(scene: Scene) -> list[Image]:
+    textures = (texture for material in scene.materials.values() for texture in textures_in(paint_of(material)))
+    return [texture for texture in textures if isinstance(texture, Image)]
+
+
+def _place_for(image: Path, folder: Path) -> Path:
+    """A name in that folder that is free, or holds this image already."""
+    others = (f"{image.stem}-{number}{image.suffix}" for number in itertools.count(2))
+    places = (folder / name for name in itertools.chain([image.name], others))
+    return next(
+        place
+        for place in places
+        if not os.path.lexists(place) or (place.is_file() and filecmp.cmp(image, place, False))
+    )
+
+
+def _text(source: str, scene: Scene) -> str:
+    """The scene's own file, comments and all, if that will do."""
+    if (path := scene_path(source)).suffix != ".py" and not _images(scene):
+        return read_text(path)
+    import tomlkit
+
+    data = msgspec.to_builtins(scene)
+    for name, material in data["materials"].items():
+        data["materials"][name] = tomlkit.inline_table()
+        data["materials"][name].update(material)
+    for kind in SHAPE_KINDS:
+        if shapes := data.pop(kind):
+            data[kind] = [{key: value for key, value in shape.items() if value is not None} for shape in shapes]
+    return tomlkit.dumps(data)

@@ -1,0 +1,92 @@
+"""Builds flat uniform grids. Each cell lists the shapes whose bounds reach into it."""
+
+import numpy as np
+
+from tirt.host.geometry import Array, Bounds
+from tirt.packing.cells import cells_of, fitted_cells, longest_sides, places_of, possible_sizes, sample_of
+from tirt.packing.groups import grouped
+from tirt.packing.tables import Tables
+
+STEP_COST = 1.0  # of moving on one cell, in shape tests
+CROWDED = 16  # shapes in the cell where a ray starts
+PADDING = 2.0**-19  # of the largest coordinate: a ray that rounding moves into the next cell still finds its shape
+# These keep memory in proportion to the shapes, whatever their layout.
+CELLS_PER_SHAPE, MOST_CELLS, ITEMS_PER_SHAPE, FREE_ITEMS = 64, 2**24, 8, 2**14
+
+
+class Grids:
+    """All the grids of a scene, which share one table of cells and one of items."""
+
+    def __init__(self, camera: Array) -> None:
+        self.camera, self.cost = camera, 0
+        self._grids: dict[str, list[tuple[Array, Array, Array, int]]] = {}
+        self._counts: list[Array] = []
+        self._items: list[Array] = []
+
+    def add(self, name: str, bounds: Bounds, faces: Array) -> Array:
+        """Puts these shapes into the grids of the table `name`. Returns the rows of those that are left to scan."""
+        scanned, groups = grouped(bounds)
+        self.cost += len(scanned)
+        for rows in groups:
+            most_cells = len(rows) * min(CELLS_PER_SHAPE, MOST_CELLS // len(bounds))
+            self._add_grid(name, bounds[rows], faces[rows], most_cells)
+        return scanned
+
+    def _add_grid(self, name: str, bounds: Bounds, faces: Array, most_cells: int) -> None:
+        whole = bounds.whole()
+        padding = PADDING * np.abs([whole.low, whole.high, self.camera]).max()
+        bounds, whole = (Bounds(box.low - padding, box.high + padding) for box in (bounds, whole))
+        size, most_items = _best_size(bounds, whole, most_cells), ITEMS_PER_SHAPE * len(bounds) + FREE_ITEMS
+        while True:
+            first = places_of(bounds.low, whole, size)
+            spans = places_of(bounds.high, whole, size) - first + 1
+            if np.sum(spans[:, 0].astype(int) * spans[:, 1] * spans[:, 2]) <= most_items:
+                break
+            size = np.maximum(size * 3 // 4, 1)
+        cell, shape = _overlaps(first, spans, size)
+        counts = np.bincount(cell, minlength=size.prod()).astype(np.int32)
+        first_cell = sum(map(len, self._counts))
+        self._grids.setdefault(name, []).append((whole.low, size / (whole.high - whole.low), size, first_cell))
+        self._counts.append(counts)
+        self._items.append(np.sort(cell.astype(np.int64) << 32 | faces[shape]).astype(np.int32))
+        self.cost += int(counts.max() + size.max() * (STEP_COST + counts.mean()))
+
+    def tables(self) -> Tables:
+        if not self._grids:
+            return {}
+        counts = np.concatenate(self._counts)
+        end = counts.cumsum(dtype=np.int32)
+        tables = {"cells": {"first": end - counts, "end": end}, "items": {"value": np.concatenate(self._items)}}
+        for name, rows in self._grids.items():
+            columns = map(np.array, zip(*rows, strict=True))
+            tables[name] = dict(zip(("low", "cells_per_unit", "size", "first_cell"), columns, strict=True))
+        return tables
+
+
+def _best_size(bounds: Bounds, whole: Bounds, most_cells: int) -> Array:
+    """The cell counts that cost a random line least: it crosses a cell in proportion to that cell's area."""
+    extent, some = whole.high - whole.low, sample_of(bounds)
+    sizes = possible_sizes(extent, most_cells)
+    x, y, z = cell = (extent / sizes).T
+    spans = np.minimum(1 + (some.high - some.low)[..., None] / cell, sizes.T)
+    items = len(bounds) * spans.prod(axis=1).mean(axis=0)
+    size: Array = sizes[np.argmin((x * y + y * z + z * x) * (STEP_COST * sizes.prod(axis=1) + items))]
+    # But rays start from shapes, so where those lie close together, finer cells pay.
+    finest, centres = fitted_cells(extent, most_cells, float(np.median(longest_sides(some)))), bounds.centres()
+    while size.max() < finest.max():
+        counts = np.bincount(cells_of(centres, whole, size))
+        if counts @ counts <= CROWDED * len(bounds):
+            break
+        size = sizes[sizes.max(axis=1) <= min(2 * size.max(), finest.max())][-1]
+    return size
+
+
+def _overlaps(first: Array, spans: Array, size: Array) -> tuple[Array, Array]:
+    """A cell and a shape for each cell that each shape reaches, spread out one axis at a time."""
+    cell, shape = np.zeros(len(first), np.int32), np.arange(len(first), dtype=np.int32)
+    for axis in range(3):
+        span = spans[shape, axis]
+        start = cell * np.int32(size[axis]) + first[shape, axis] - (span.cumsum(dtype=np.int32) - span)
+        cell, shape = start.repeat(span), shape.repeat(span)
+        cell += np.arange(len(cell), dtype=np.int32)
+    return cell, shape

@@ -1,0 +1,121 @@
+"""The tables of materials and textures."""
+
+import functools
+import math
+import random
+from collections.abc import Sequence
+from typing import Any, get_args
+
+import numpy as np
+
+from tirt.host.geometry import Array, triples, unit
+from tirt.host.scene import Checker, Image, Light, Material, Noise, Paint, Table, Texture, paint_of, textures_in
+from tirt.host.scene_tables import PAINT_KEYS
+from tirt.host.texture_files import CHANNEL_BITS, WHITE, read_texels
+from tirt.packing.tables import Columns, Tables
+
+MATERIAL_KINDS, TEXTURE_KINDS = get_args(Material), get_args(Texture)
+PLAIN = -1  # a material's texture, or a texture's kind, when it is only a colour
+NOISE_PERIOD = 256
+
+
+def rgb(colours: Sequence[Any]) -> Array:
+    return triples(colour if isinstance(colour, tuple) else (colour,) * 3 for colour in colours)
+
+
+class Materials:
+    """Their tables, and for each material what packing needs to know of it."""
+
+    def __init__(self, materials: Sequence[Material]) -> None:
+        self.materials, paints = materials, list(map(paint_of, materials))
+        row_of_kind = {kind: row for row, kind in enumerate(MATERIAL_KINDS)}
+        self.kind = np.array([row_of_kind[type(material)] for material in materials], int)
+        self.textured = {row: paint for row, paint in enumerate(paints) if isinstance(paint, Table)}
+        self.colour = rgb([0 if isinstance(paint, Table) else paint for paint in paints])
+        self.uses = {kind: self.kind == row for kind, row in row_of_kind.items()}
+        self.uses |= {kind: np.zeros(len(materials), bool) for kind in TEXTURE_KINDS}
+        self.images: dict[str, Array] = {}
+        for row, paint in self.textured.items():
+            for texture in textures_in(paint):
+                self.uses[type(texture)][row] = True
+                if isinstance(texture, Image) and texture.path not in self.images:
+                    self.images[texture.path] = read_texels(texture.path)
+        owners = {key: kind for kind in MATERIAL_KINDS for key in kind.__struct_fields__ if key not in PAINT_KEYS}
+        self.keys = {key: self._column(kind, key) for key, kind in owners.items()}
+
+    def _column(self, kind: type, key: str) -> Array:
+        column = np.zeros(len(self.materials))
+        rows = np.flatnonzero(self.uses[kind])
+        column[rows] = [getattr(self.materials[row], key) for row in rows.tolist()]
+        return column
+
+    def power_per_area(self) -> Array:
+        glows, brightness = self.uses[Light], self.colour.mean(axis=1)
+        mean_of_image = functools.cache(lambda path: _mean_of_texels(self.images[path]))
+
+        def mean(paint: Paint) -> float:
+            if isinstance(paint, Checker):
+                return (mean(paint.even) + mean(paint.odd)) / 2
+            if isinstance(paint, Image):
+                return mean_of_image(paint.path)
+            return 0.5 if isinstance(paint, Noise) else float(np.mean(paint))
+
+        for row, paint in self.textured.items():
+            brightness[row] = mean(paint) if glows[row] else 0
+        return np.asarray(glows * brightness * (1 + self.keys["two_sided"]))
+
+    def tables(self, origin: Array) -> Tables:
+        texture = np.full(len(self.kind), PLAIN)
+        texture[list(self.textured)] = range(len(self.textured))
+        tables = {"materials": {"kind": self.kind, "colour": self.colour, "texture": texture, **self.keys}}
+        if self.textured:
+            tables["textures"] = self._texture_table(origin)
+        if self.uses[Noise].any():
+            tables["gradients"] = {"value": _gradients()}
+        if self.images:
+            tables["texels"] = {"value": np.concatenate([texels.ravel() for texels in self.images.values()])}
+            tables["linear_levels"] = {"value": _linear_levels()}
+        return tables
+
+    def _texture_table(self, origin: Array) -> Columns:
+        """Textures are defined in the user's space. `offset` and `phase` lead back there, less any whole periods."""
+        sizes = [texels.size for texels in self.images.values()]
+        first_texel = dict(zip(self.images, np.cumsum([0, *sizes]).tolist(), strict=False))
+        paints: list[Paint] = list(self.textured.values())
+        rows: list[dict[str, Any]] = []
+        for paint in paints:  # a checker adds its two to the list
+            row: dict[str, Any] = {"kind": TEXTURE_KINDS.index(type(paint)) if isinstance(paint, Table) else PLAIN}
+            if isinstance(paint, Checker):
+                row |= {"scale": paint.scale, "offset": tuple(origin % (2 * paint.scale)), "even": len(paints)}
+                paints += [paint.even, paint.odd]
+            elif isinstance(paint, Noise):
+                phase = paint.scale * origin[2] % math.tau
+                row |= {"scale": paint.scale, "offset": tuple(origin % NOISE_PERIOD), "phase": phase}
+            elif isinstance(paint, Image):
+                height, width = self.images[paint.path].shape
+                row |= {"first_texel": first_texel[paint.path], "width": width, "height": height}
+            else:
+                row["colour"] = paint
+            rows.append(row)
+        numbers = ("kind", "scale", "phase", "even", "first_texel", "width", "height")
+        return {key: np.array([row.get(key, 0) for row in rows]) for key in numbers} | {
+            key: rgb([row.get(key, 0) for row in rows]) for key in ("colour", "offset")
+        }
+
+
+def _linear_levels() -> Array:
+    """What each value of a texel's channel stands for, by the sRGB curve."""
+    x = np.arange(WHITE + 1) / WHITE
+    return np.where(x <= 0.04045, x / 12.92, ((x + 0.055) / 1.055) ** 2.4)
+
+
+def _mean_of_texels(texels: Array) -> float:
+    levels = _linear_levels().astype(np.float32)
+    channels = ((texels >> CHANNEL_BITS * place) % 2**CHANNEL_BITS for place in range(3))
+    return float(np.mean([levels[channel].mean(dtype=float) for channel in channels]))
+
+
+def _gradients() -> Array:
+    """As in the book, points of a cube made unit vectors. Python's `random` gives the same ones in every version."""
+    numbers = random.Random(0)
+    return unit(triples([2 * numbers.random() - 1 for _ in range(3)] for _ in range(NOISE_PERIOD)))

@@ -1,0 +1,153 @@
+"""`pack`: a whole scene's tables."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tirt.host.geometry import Array, cross, unit
+from tirt.host.scene import Camera, Checker, Dielectric, Image, Medium, Metal, Noise, Scene
+from tirt.packing import rooms
+from tirt.packing.grids import Grids
+from tirt.packing.materials import Materials, rgb
+from tirt.packing.shapes import Shapes
+from tirt.packing.tables import Columns, Features, Packed, Tables
+
+SKY_NADIR, SKY_ZENITH = (1.0, 1.0, 1.0), (0.5, 0.7, 1.0)
+UNIFORM_STEPS = 2**24  # how many values a uniform number takes on the device
+
+
+def pack(scene: Scene, width: int, height: int, sums_over_lamps: bool = False) -> Packed:
+    """`sums_over_lamps` is for an integrator that needs every lamp along a ray, hidden or not."""
+    materials, material = _materials_in_use(scene)
+    power_per_area = materials.power_per_area()
+    shapes = Shapes.of(scene, material, materials, power_per_area > 0)
+    is_medium, is_lamp = materials.uses[Medium][shapes.material], power_per_area[shapes.material] > 0
+    lamps, grids = np.flatnonzero(is_lamp), Grids(scene.camera.lookfrom - shapes.origin)
+    features = _features(shapes, materials, np.arange(len(is_lamp)))
+    lamp_features = _features(shapes, materials, lamps) if len(lamps) else None
+    if not features.spheres:  # such scenes share a kernel, as these cost next to nothing when absent
+        features, lamp_features = replace(features, boxes=True, quads=True), lamp_features or Features(quads=True)
+
+    def index(name: str, rows: Array) -> Array:
+        return np.asarray(rows[grids.add(f"{name}_grids", shapes.bounds[rows], shapes.face[rows])])
+
+    room, is_wall = _room_tables(shapes, is_lamp)
+    lamp_tables, lamp_density = _lamp_tables(shapes, lamps, power_per_area[shapes.material[lamps]])
+    scanned = index("surface", np.flatnonzero(~is_medium & ~is_wall))
+    tables = {
+        "camera": _camera_table(scene.camera, shapes.origin, width, height),
+        "background": _background_table(scene),
+        **materials.tables(shapes.origin),
+        **_shape_tables(shapes, features, scanned, is_lamp, lamp_density),
+        **(room if features.quads else {}),
+        **(lamp_tables if lamp_features else {}),
+    }
+    if features.media:
+        tables["scanned_media"] = {"value": shapes.face[index("medium", np.flatnonzero(is_medium))]}
+    if lamp_features and sums_over_lamps:
+        tables["scanned_lamps"] = {"value": shapes.face[index("lamp", lamps)]}
+    return Packed(tables | grids.tables(), features, lamp_features, grids.cost + int(is_wall.sum()))
+
+
+def _materials_in_use(scene: Scene) -> tuple[Materials, Array]:
+    """Those materials, and the row among them for each sphere, box and quad."""
+    row_of: dict[str, int] = {}
+    kinds = scene.spheres, scene.boxes, scene.quads
+    rows = [row_of.setdefault(shape.material, len(row_of)) for kind in kinds for shape in kind]
+    return Materials([scene.materials[name] for name in row_of]), np.array(rows, int)
+
+
+def _features(shapes: Shapes, materials: Materials, rows: Array) -> Features:
+    spheres, boxes, quads = shapes.by_kind(rows)
+    kinds = {"metal": Metal, "glass": Dielectric, "media": Medium, "checker": Checker, "noise": Noise, "image": Image}
+    material = shapes.material[rows]
+    return Features(
+        spheres=len(spheres) > 0,
+        boxes=len(boxes) > 0,
+        quads=len(quads) > 0,
+        motion=bool(shapes.spheres.motion[spheres].any()),
+        **{name: bool(materials.uses[kind][material].any()) for name, kind in kinds.items()},
+    )
+
+
+def _shape_tables(shapes: Shapes, features: Features, scanned: Array, is_lamp: Array, lamp_density: Array) -> Tables:
+    """All the shapes of each kind, and again those that no grid holds."""
+    spheres, boxes, quads = shapes.by_kind(scanned)
+    quad_table = shapes.quad_table()
+    tables = {"faces": shapes.face_table(quad_table, lamp_density)}
+    if features.spheres:
+        tables["spheres"] = shapes.sphere_table()
+        tables["scanned_spheres"] = _selected(tables["spheres"], spheres)
+    if features.motion:
+        tables["motions"] = {"value": shapes.spheres.motion}
+    if features.boxes:
+        tables["boxes"] = shapes.box_table()
+        tables["scanned_boxes"] = _selected(tables["boxes"], boxes)
+    if features.quads:
+        casters = quads[:0]
+        if is_lamp.any():
+            casts = rooms.can_cast_shadows(shapes.quads[quads], shapes.bounds.whole(), shapes.bounds[is_lamp].whole())
+            covers_a_lamp = is_lamp[shapes.first_quad + quads] & (is_lamp.sum() > 1)  # perhaps, in its own plane
+            casters = quads[casts | covers_a_lamp]
+        tables["quads"], tables["scanned_quads"] = quad_table, _selected(quad_table, quads)
+        tables["shadow_casters"] = _selected(quad_table, casters)
+    return tables
+
+
+def _selected(table: Columns, rows: Array) -> Columns:
+    return {name: column[rows] for name, column in table.items()}
+
+
+def _room_tables(shapes: Shapes, is_lamp: Array) -> tuple[Tables, Array]:
+    """One row if enough quads are whole sides of the scene's bounds, to be tested as one shape. And which those are."""
+    is_wall = np.zeros(len(is_lamp), bool)
+    if len(shapes.quads) >= rooms.FEWEST_WALLS:
+        room = shapes.bounds.whole()
+        walls = rooms.walls_of(shapes.quads, ~is_lamp[shapes.first_quad :], room)
+        is_wall[shapes.first_quad + walls[walls >= 0]] = True
+        if is_wall.any():
+            faces = np.where(walls >= 0, shapes.face[shapes.first_quad] + walls, -1)
+            return {"room": {"low": room.low[None], "high": room.high[None]}, "walls": {"value": faces}}, is_wall
+    return {"room": {"low": np.empty((0, 3)), "high": np.empty((0, 3))}, "walls": {"value": np.empty(0)}}, is_wall
+
+
+def _lamp_tables(shapes: Shapes, lamps: Array, power_per_area: Array) -> tuple[Tables, Array]:
+    """Those tables, and each shape's `lamp_density`."""
+    sphere_rows, _, quad_rows = shapes.by_kind(lamps)
+    spheres, quads = shapes.spheres[sphere_rows], shapes.quads[quad_rows]
+    quad_areas, density = quads.areas(), np.zeros(len(shapes.face))
+    chance = _chances(np.concatenate([spheres.areas(), quad_areas]) * power_per_area)
+    density[lamps] = chance / np.concatenate([np.ones(len(spheres)), quad_areas])
+    table = {name: np.concatenate([0 * spheres.centre, getattr(quads, name)]) for name in ("corner", "u", "v")}
+    return {"lamps": table | {"face": shapes.face[lamps]}, "lamp_cdf": {"value": chance.cumsum()}}, density
+
+
+def _chances(power: Array) -> Array:
+    """In proportion to power, but in whole steps of a uniform number, so that they are exactly what happens."""
+    if not len(power):
+        return power
+    steps = 1 + np.floor(power / power.sum() * (UNIFORM_STEPS - len(power)))
+    steps[steps.argmax()] += UNIFORM_STEPS - steps.sum()
+    return np.asarray(steps / UNIFORM_STEPS)
+
+
+def _background_table(scene: Scene) -> Columns:
+    nadir, zenith = (SKY_NADIR, SKY_ZENITH) if scene.background == "sky" else (scene.background,) * 2
+    return {"nadir": rgb([nadir]), "rise": rgb([zenith]) - rgb([nadir])}
+
+
+def _camera_table(camera: Camera, origin: Array, width: int, height: int) -> Columns:
+    back = unit(np.subtract(camera.lookfrom, camera.lookat))
+    right = unit(cross(np.array(camera.vup), back))
+    up = cross(back, right)
+    pixel_size = 2 * np.tan(np.radians(camera.vfov) / 2) / height
+    row = {
+        "position": camera.lookfrom - origin,
+        "top_left": (up * height - right * width) * pixel_size / 2 - back,
+        "right": right,
+        "down": -up,
+        "pixel_size": pixel_size,
+        "lens_slope": np.tan(np.radians(camera.defocus_angle) / 2),
+        "focus_dist": camera.focus_dist,
+    }
+    return {name: np.array([value]) for name, value in row.items()}

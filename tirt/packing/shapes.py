@@ -1,0 +1,109 @@
+"""The scene's shapes in the device's order, and their tables.
+
+Faces are numbered: one for each sphere, then six for each box, then one for each quad. Of faces that coincide, the
+device sees the one with the highest number.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from tirt.host.geometry import Array, Bounds, Boxes, Quads, Spheres, cross, dot
+from tirt.host.scene import Dielectric, Image, Scene
+from tirt.packing.materials import Materials
+from tirt.packing.tables import Columns
+
+NO_POWER = 3e38
+MOST_POINTS_OF_INTEREST = 1000
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """A shape's row counts through the spheres, the boxes and the quads."""
+
+    origin: Array  # of the device's space, in the user's
+    spheres: Spheres
+    boxes: Boxes
+    quads: Quads
+    material: Array
+    bounds: Bounds
+    face: Array  # its first
+
+    @classmethod
+    def of(cls, scene: Scene, material: Array, materials: Materials, glows: Array) -> Self:
+        spheres, boxes, quads = Spheres.of(scene.spheres), Boxes.of(scene.boxes), Quads.of(scene.quads)
+        of_spheres, of_boxes, of_quads = np.split(material, [len(spheres), len(spheres) + len(boxes)])
+        origin = _point_of_interest(scene, spheres, boxes, quads)
+        if (opened := (glows | materials.uses[Image])[of_boxes]).any():  # only a quad has points to pick, and a u and v
+            quads, of_quads = quads + boxes[opened].faces(), np.r_[of_quads, of_boxes[opened].repeat(6)]
+            boxes, of_boxes = boxes[~opened], of_boxes[~opened]
+        # A lamp shows in the wall that it is flush with, and a floor through the glass that stands on it.
+        rank = glows.astype(np.int8) - materials.uses[Dielectric]
+        first, second, third = (np.argsort(rank[each], kind="stable") for each in (of_spheres, of_boxes, of_quads))
+        spheres, boxes, quads = spheres[first].moved(-origin), boxes[second].moved(-origin), quads[third].moved(-origin)
+        material = np.concatenate([of_spheres[first], of_boxes[second], of_quads[third]])
+        faces = np.repeat([1, 6, 1], [len(spheres), len(boxes), len(quads)])
+        bounds = spheres.bounds() + boxes.bounds() + quads.bounds()
+        return cls(origin, spheres, boxes, quads, material, bounds, faces.cumsum() - faces)
+
+    @property
+    def first_quad(self) -> int:
+        return len(self.spheres) + len(self.boxes)
+
+    def by_kind(self, rows: Array) -> tuple[Array, Array, Array]:
+        """Sorted rows, as rows of the spheres, of the boxes and of the quads."""
+        spheres, boxes, quads = np.split(rows, rows.searchsorted([len(self.spheres), self.first_quad]))
+        return spheres, boxes - len(self.spheres), quads - self.first_quad
+
+    def sphere_table(self) -> Columns:
+        spheres = self.spheres
+        centre_squared, radius_squared = dot(spheres.centre, spheres.centre), spheres.radius**2
+        near_origin = (centre_squared < 4 * radius_squared) & (dot(spheres.motion, spheres.motion) == 0)
+        power = np.where(near_origin, centre_squared - radius_squared, NO_POWER)
+        return {"centre": spheres.centre, "radius": spheres.radius, "power": power, "face": self.face[: len(spheres)]}
+
+    def box_table(self) -> Columns:
+        boxes, face = self.boxes, self.face[len(self.spheres) : self.first_quad]
+        return {
+            "cos": boxes.axes[:, 2, 2],
+            "sin": boxes.axes[:, 2, 0],
+            "low": boxes.low,
+            "high": boxes.high,
+            "face": face,
+        }
+
+    def quad_table(self) -> Columns:
+        quads = self.quads
+        normal, distance = quads.planes()
+        w = normal / quads.areas()[:, None]
+        alpha, beta, centre = cross(quads.v, w), cross(w, quads.u), quads.corner + (quads.u + quads.v) / 2
+        return {
+            "normal": normal,
+            "distance": distance,
+            "alpha_axis": alpha,
+            "alpha_centre": dot(alpha, centre),
+            "beta_axis": beta,
+            "beta_centre": dot(beta, centre),
+            "face": self.face[self.first_quad :],
+        }
+
+    def face_table(self, quad_table: Columns, lamp_density: Array) -> Columns:
+        """A sphere's has no plane."""
+        box_normal, box_distance = self.boxes.planes()
+        spheres = np.zeros((len(self.spheres), 3))
+        faces = np.repeat([1, 6, 1], [len(self.spheres), len(self.boxes), len(self.quads)])
+        return {
+            "normal": np.concatenate([spheres, box_normal, quad_table["normal"]], dtype=np.float32),
+            "distance": np.concatenate([spheres[:, 0], box_distance, quad_table["distance"]], dtype=np.float32),
+            "material": self.material.astype(np.int32).repeat(faces),
+            "lamp_density": lamp_density.astype(np.float32).repeat(faces),
+        }
+
+
+def _point_of_interest(scene: Scene, *kinds: Spheres | Boxes | Quads) -> Array:
+    """The device's origin, a median. Single precision is finest there, wherever the user put the scene."""
+    step = 1 + sum(map(len, kinds)) // MOST_POINTS_OF_INTEREST
+    centres = [kind[::step].bounds().centres() for kind in kinds if len(kind)]
+    points = np.concatenate([*centres, [scene.camera.lookfrom, scene.camera.lookat]])
+    return np.asarray(np.sort(points, axis=0)[len(points) // 2])

@@ -1,0 +1,41 @@
+"""What packing makes."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from tirt.host.geometry import Array
+
+Columns: TypeAlias = dict[str, Array]  # named like the members of a record in `tirt.components`
+Tables: TypeAlias = dict[str, Columns]
+
+
+@dataclass(frozen=True)
+class Features:
+    """What some shapes use. A kernel is compiled without the code for the rest."""
+
+    spheres: bool = False
+    boxes: bool = False
+    quads: bool = False
+    motion: bool = False
+    metal: bool = False
+    glass: bool = False
+    media: bool = False
+    checker: bool = False
+    noise: bool = False
+    image: bool = False
+
+    @property
+    def flats(self) -> bool:
+        return self.boxes or self.quads
+
+    @property
+    def textures(self) -> bool:
+        return self.checker or self.noise or self.image
+
+
+@dataclass(frozen=True)
+class Packed:
+    tables: Tables
+    features: Features
+    lamp_features: Features | None  # None without lamps
+    cost: int  # about the most shape tests that one bounce takes

@@ -1,0 +1,73 @@
+"""What a ray finds in the world: by a linear scan of a few shapes, and a walk through grids of any others."""
+
+from tirt.components.faces import hit_shape, surface_at
+from tirt.components.flats import hit_box, hit_quad, hit_room
+from tirt.components.grid import walk
+from tirt.components.materials import MEDIUM
+from tirt.components.rays import FAR, Hit, Surface
+from tirt.components.spheres import at_time, hit_sphere
+from tirt.components.textures import colour_at
+from tirt.device.prelude import Several, Template, ti
+from tirt.device.tables import exists
+
+
+@ti.func
+def intersect(world: Template, ray: Template) -> Hit:
+    """The nearest hit. Of faces that coincide, the one with the highest number wins."""
+    nearest = Hit(FAR, -1)
+    if ti.static(world.has.quads):
+        if world.room.count > 0:
+            nearest = hit_room(world.room[0], world.walls, ray)
+    return _nearest(world, world.scanned_quads, ray, nearest)
+
+
+@ti.func
+def sees(world: Template, ray: Template, lamp: Template, error: ti.f32) -> ti.u1:
+    """Whether `intersect` would find the lamp's face, which lies at `lamp.t` ± `error` along the ray."""
+    hit = _nearest(world, world.shadow_casters, ray, Hit(lamp.t + error, -1))
+    return (hit.face == lamp.face) | ((hit.t > lamp.t - error) & (hit.face <= lamp.face))
+
+
+@ti.func
+def _nearest(world: Template, quads: Template, ray: Template, nearest: Hit) -> Hit:
+    if ti.static(world.has.spheres):
+        for row in range(world.scanned_spheres.count):
+            sphere = world.scanned_spheres[row]
+            found, t = hit_sphere(at_time(world, sphere, ray.time), ray, nearest.t)
+            if found:
+                nearest = Hit(t, sphere.face)
+    if ti.static(world.has.boxes):
+        for row in range(world.scanned_boxes.count):
+            found, t, face = hit_box(world.scanned_boxes[row], ray, nearest.t)
+            if found:
+                nearest = Hit(t, face)
+    if ti.static(world.has.quads):
+        for row in range(quads.count):
+            quad = quads[row]
+            found, t = hit_quad(quad, ray, nearest.t)
+            if found:
+                nearest = Hit(t, quad.face)
+    if ti.static(exists(world.surface_grids)):
+        walk(world, world.surface_grids, ray, _keep_if_nearer, nearest)
+    return nearest
+
+
+@ti.func
+def _keep_if_nearer(world: Template, shape: ti.i32, ray: Template, _: ti.f32, __: ti.f32, nearest: Template) -> None:
+    found, t, face = hit_shape(world, world.has, shape, ray, nearest.t)
+    if found & ((t < nearest.t) | (face > nearest.face)):
+        nearest.t, nearest.face = t, face
+
+
+@ti.func
+def shade(world: Template, has: Template, ray: Template, hit: Template) -> Several:
+    """The surface at a hit, and its material with the colour that it has there."""
+    face = world.faces[hit.face]
+    surface, material = surface_at(world, has, face, ray, hit), world.materials[face.material]
+    if ti.static(has.media):
+        if material.kind == MEDIUM:
+            surface = Surface(point=ray.origin + hit.t * ray.direction)
+    if ti.static(has.textures):
+        if material.texture >= 0:
+            material.colour = colour_at(world, has, material.texture, surface)
+    return surface, material
