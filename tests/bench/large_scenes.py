@@ -114,7 +114,8 @@ def pack_and_render(make, backend):
     scene = make(1_000_000)
     seconds, packing = timed(lambda: pack(tirt.load_scene(scene), 1, 1))[1], gigabytes()
     result, call = timed(tirt.render, scene, spp=64 if backend == "cuda" else 1, backend=backend)
-    return f"{seconds:.1f} s, {packing:.2f} GB; first call {call:.1f} s, {gigabytes():.2f} GB, render {result.seconds * 1000:.0f} ms"
+    first = f"first call {call:.1f} s, {gigabytes():.2f} GB"
+    return f"{seconds:.1f} s, {packing:.2f} GB; {first}; render {result.seconds * 1000:.0f} ms"
 
 
 def a_million(backend):

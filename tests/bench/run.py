@@ -40,7 +40,7 @@ def warm_calls(render, spp):
 
 
 def plain_cover():
-    """The cover as Mitsuba can render it too: no lens, no fuzz and a uniform sky. Its glass has Fresnel's law for Schlick's."""
+    """The cover as Mitsuba can render it too: no lens, no fuzz and a uniform sky."""
     scene = tirt.load_scene("cover")
     scene.camera.defocus_angle, scene.background, scene.render = 0, (0.7, 0.8, 1), tirt.RenderDefaults(1280, 720)
     for material in scene.materials.values():

@@ -1,6 +1,5 @@
 """`tirt scenes`."""
 
-
 import tirt
 from tirt.cli import terminal
 from tirt.host.errors import OptionError

@@ -37,7 +37,7 @@ def triples(values: Iterable[Iterable[float]]) -> Array:
     return np.fromiter(itertools.chain.from_iterable(values), float).reshape(-1, 3)
 
 
-def _vectors(shapes: Sequence[object], name: str) -> Array:
+def vectors_of(shapes: Sequence[object], name: str) -> Array:
     return triples(map(operator.attrgetter(name), shapes))
 
 
@@ -80,7 +80,7 @@ class Quads(Rows):
 
     @classmethod
     def of(cls, quads: Sequence[Quad]) -> Self:
-        return cls(*(_vectors(quads, name) for name in ("corner", "u", "v")))
+        return cls(*(vectors_of(quads, name) for name in ("corner", "u", "v")))
 
     def moved(self, by: Array) -> Self:
         return replace(self, corner=self.corner + by)
@@ -112,8 +112,8 @@ class Boxes(Rows):
         cos, sin, zero = np.cos(angle).round(15), np.sin(angle).round(15), np.zeros(len(boxes))
         axes = np.array([[cos, zero, -sin], [zero, zero + 1, zero], [sin, zero, cos]]).transpose(2, 0, 1)
         # As in the book, any two opposite corners will do.
-        corners = _vectors(boxes, "min"), _vectors(boxes, "max")
-        return cls(axes, np.minimum(*corners), np.maximum(*corners)).moved(_vectors(boxes, "translate"))
+        corners = vectors_of(boxes, "min"), vectors_of(boxes, "max")
+        return cls(axes, np.minimum(*corners), np.maximum(*corners)).moved(vectors_of(boxes, "translate"))
 
     def moved(self, by: Array) -> Self:
         shift = dot(self.axes, by[..., None, :])
@@ -148,8 +148,10 @@ class Spheres(Rows):
 
     @classmethod
     def of(cls, spheres: Sequence[Sphere]) -> Self:
-        centre, later = _vectors(spheres, "center"), triples(sphere.center2 or sphere.center for sphere in spheres)
-        return cls(centre, later - centre, np.array([sphere.radius for sphere in spheres], float))
+        centre, motion = vectors_of(spheres, "center"), np.zeros((len(spheres), 3))
+        moving = [row for row, sphere in enumerate(spheres) if sphere.center2]
+        motion[moving] = vectors_of([spheres[row] for row in moving], "center2") - centre[moving]
+        return cls(centre, motion, np.array([sphere.radius for sphere in spheres], float))
 
     def moved(self, by: Array) -> Self:
         return replace(self, centre=self.centre + by)

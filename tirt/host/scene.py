@@ -15,8 +15,8 @@ Colour: TypeAlias = float | tuple[float, float, float]  # without bounds: in a u
 Side: TypeAlias = Annotated[int, Meta(ge=1, le=limits.MAX_SIDE)]
 
 
-class Table(Struct, forbid_unknown_fields=True):
-    """One table of a scene file."""
+class Table(Struct, forbid_unknown_fields=True, gc=False):
+    """One table of a scene file. They form no cycles, and the collector would double the time of a million."""
 
 
 class Checker(Table, tag="checker"):
@@ -144,7 +144,7 @@ SHAPE_KINDS: dict[str, type[Table]] = {"quads": Quad, "boxes": Box, "spheres": S
 
 def paint_of(material: Material) -> Paint:
     """What a material reflects or emits."""
-    return material.emit if isinstance(material, Light) else getattr(material, "albedo", 1.0)
+    return material.emit if type(material) is Light else getattr(material, "albedo", 1.0)
 
 
 def textures_in(paint: Paint) -> Iterator[Texture]:

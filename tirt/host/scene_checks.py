@@ -9,7 +9,7 @@ import numpy as np
 
 from tirt.host import limits, texture_files
 from tirt.host.errors import InputError, folded, quoted, unknown
-from tirt.host.geometry import Boxes, Quads, cross, length
+from tirt.host.geometry import Quads, cross, length, vectors_of
 from tirt.host.scene import (
     SHAPE_KINDS,
     Camera,
@@ -92,10 +92,12 @@ def _check_count(what: str, count: int, limit: int) -> None:
 def _check_materials(scene: Scene, folder: Path) -> None:
     texels: dict[str, int] = {}
     for name, material in scene.materials.items():
-        paint, glows = paint_of(material), isinstance(material, Light)
-        place = f"materials.{name}.{'emit' if glows else 'albedo'}"
-        _check_paint(paint, limits.MAX_RADIANCE if glows else 1, place)
-        for texture in textures_in(paint) if isinstance(paint, Table) else ():
+        paint = paint_of(material)
+        key, highest = ("emit", limits.MAX_RADIANCE) if type(material) is Light else ("albedo", 1)
+        if _is_colour_within(paint, highest):
+            continue
+        _check_paint(paint, highest, place := f"materials.{name}.{key}")
+        for texture in textures_in(paint):
             if isinstance(texture, Image):
                 if isinstance(material, Medium):
                     raise InputError(place, "a medium has no surface to hold an image; use a colour, checker or noise")
@@ -104,13 +106,18 @@ def _check_materials(scene: Scene, folder: Path) -> None:
     _check_count("the pixels of all images", sum(texels.values()), limits.MAX_TEXELS)
 
 
+def _is_colour_within(paint: Any, highest: float) -> bool:
+    if type(paint) is tuple:
+        return bool(0 <= paint[0] <= highest and 0 <= paint[1] <= highest and 0 <= paint[2] <= highest)
+    return type(paint) is float and 0 <= paint <= highest
+
+
 def _check_paint(paint: Any, highest: float, place: str, depth: int = 0) -> None:
-    if not isinstance(paint, Table):
-        red, green, blue = paint if isinstance(paint, tuple) else (paint,) * 3
-        if not (0 <= red <= highest and 0 <= green <= highest and 0 <= blue <= highest):
-            written = list(paint) if isinstance(paint, tuple) else paint
-            raise InputError(place, in_plain_words(f"from 0 to {highest:g}", written))
-    elif isinstance(paint, Checker):
+    if not isinstance(paint, Table) and not _is_colour_within(paint, highest):
+        raise InputError(
+            place, in_plain_words(f"from 0 to {highest:g}", list(paint) if isinstance(paint, tuple) else paint)
+        )
+    if isinstance(paint, Checker):
         if depth == limits.MAX_NESTED_CHECKERS:
             raise InputError(place, f"checkers within checkers are past the limit of {depth}")
         _check_paint(paint.even, highest, f"{place}.even", depth + 1)
@@ -130,11 +137,11 @@ def _check_shapes(scene: Scene) -> None:
         if bad.any():
             raise InputError(f"{key}[{bad.argmax()}]", cause)
 
-    quads, boxes = Quads.of(scene.quads), Boxes.of(scene.boxes)
+    quads = Quads.of(scene.quads)
     u, v = length(quads.u), length(quads.v)
     refuse("quads", quads.areas() <= PARALLEL * u * v, "has no area: u and v are parallel, or one is zero")
     refuse("quads", np.minimum(u, v) < limits.MIN_LENGTH, f"has an edge shorter than the limit of {limits.MIN_LENGTH}")
-    flat = (boxes.high - boxes.low < limits.MIN_LENGTH).any(axis=1)
+    flat = (np.abs(vectors_of(scene.boxes, "max") - vectors_of(scene.boxes, "min")) < limits.MIN_LENGTH).any(axis=1)
     refuse("boxes", flat, "has no volume: min and max share a coordinate; use a quad for a flat shape")
     in_medium = np.array([isinstance(scene.materials[quad.material], Medium) for quad in scene.quads], bool)
     refuse("quads", in_medium, "has a medium for its material, but no inside to fill; use a box or a sphere")

@@ -44,11 +44,11 @@ def many(entries: Sequence[object], kind: Any, place: str, one: Callable[[int, o
     """Converts entries in bulk. Only a batch with something unusual in it goes through `one(row, entry)`."""
     converted = []
     for first in range(0, len(entries), ENTRIES_AT_A_TIME):
-        batch = plain(entries[first : first + ENTRIES_AT_A_TIME], place)
-        try:
-            converted += msgspec.convert(batch, list[kind])
-        except msgspec.ValidationError:
-            converted += [one(row, entry) for row, entry in enumerate(batch, first)]
+        batch = entries[first : first + ENTRIES_AT_A_TIME]
+        try:  # by way of bytes, which is four times as fast as by dicts
+            converted += msgspec.msgpack.decode(msgspec.msgpack.encode(batch, enc_hook=_from_python), type=list[kind])
+        except (msgspec.ValidationError, OverflowError, RecursionError, UnicodeError):
+            converted += [one(row, entry) for row, entry in enumerate(plain(batch, place), first)]
     return converted
 
 

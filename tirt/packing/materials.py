@@ -20,7 +20,7 @@ NOISE_PERIOD = 256
 
 
 def rgb(colours: Sequence[Any]) -> Array:
-    return triples(colour if isinstance(colour, tuple) else (colour,) * 3 for colour in colours)
+    return triples([colour if type(colour) is tuple else (colour,) * 3 for colour in colours])
 
 
 class Materials:
@@ -30,8 +30,10 @@ class Materials:
         self.materials, paints = materials, list(map(paint_of, materials))
         row_of_kind = {kind: row for row, kind in enumerate(MATERIAL_KINDS)}
         self.kind = np.array([row_of_kind[type(material)] for material in materials], int)
-        self.textured = {row: paint for row, paint in enumerate(paints) if isinstance(paint, Table)}
-        self.colour = rgb([0 if isinstance(paint, Table) else paint for paint in paints])
+        self.textured = {row: paint for row, paint in enumerate(paints) if type(paint) in TEXTURE_KINDS}
+        for row in self.textured:
+            paints[row] = 0
+        self.colour = rgb(paints)
         self.uses = {kind: self.kind == row for kind, row in row_of_kind.items()}
         self.uses |= {kind: np.zeros(len(materials), bool) for kind in TEXTURE_KINDS}
         self.images: dict[str, Array] = {}
@@ -50,7 +52,7 @@ class Materials:
         return column
 
     def power_per_area(self) -> Array:
-        glows, brightness = self.uses[Light], self.colour.mean(axis=1)
+        glows, brightness = self.uses[Light], self.colour @ np.full(3, 1 / 3)
         mean_of_image = functools.cache(lambda path: _mean_of_texels(self.images[path]))
 
         def mean(paint: Paint) -> float:

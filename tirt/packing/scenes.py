@@ -1,5 +1,6 @@
 """`pack`: a whole scene's tables."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -51,10 +52,10 @@ def pack(scene: Scene, width: int, height: int, sums_over_lamps: bool = False) -
 
 def _materials_in_use(scene: Scene) -> tuple[Materials, Array]:
     """Those materials, and the row among them for each sphere, box and quad."""
-    row_of: dict[str, int] = {}
-    kinds = scene.spheres, scene.boxes, scene.quads
-    rows = [row_of.setdefault(shape.material, len(row_of)) for kind in kinds for shape in kind]
-    return Materials([scene.materials[name] for name in row_of]), np.array(rows, int)
+    row_of, kinds = dict(zip(scene.materials, itertools.count())), (scene.spheres, scene.boxes, scene.quads)
+    rows = np.array([row_of[shape.material] for kind in kinds for shape in kind], int)
+    used = np.bincount(rows, minlength=len(row_of)) > 0
+    return Materials(list(itertools.compress(scene.materials.values(), used.tolist()))), used.cumsum()[rows] - 1
 
 
 def _features(shapes: Shapes, materials: Materials, rows: Array) -> Features:
