@@ -205,12 +205,16 @@ def test_an_infinite_domain():
     assert is_right(tirt.integrate(bell, [(-math.inf, math.inf)] * 2, pdf=cauchy, inverse_cdf=tangent), math.pi)
 
 
-def test_no_point_falls_on_a_bound():
+@pytest.mark.parametrize(("low", "high"), [(100, 101), (0, 1), (-1, 1), (1, 2), (-2, 0), (0, 3), (-3, 1)])
+def test_no_point_falls_on_a_bound(low, high):
+    """Every number that single precision can draw is drawn."""
+
     @ti.func
     def f(x):
-        return ti.log(x - 100) + ti.log(101 - x)
+        return ti.log(x - low) + ti.log(high - x)
 
-    assert is_right(tirt.integrate(f, (100, 101), precision="single"), -2)
+    result = tirt.integrate(f, (low, high), 2**26, precision="single", replicates=8)
+    assert is_right(result, 2 * (high - low) * (math.log(high - low) - 1))
 
 
 POWER = 1

@@ -39,18 +39,20 @@ def walk(world: Template, grids: Template, ray: Template, visit: Template, searc
             ahead = ti.min(ti.max(ti.floor(to_go - enter * speed), 0), grid.size - 1)  # whole cells
             strides = ti.cast(vec3(grid.size.y * grid.size.z, grid.size.z, 1), ti.i32)
             cell = grid.first_cell + strides.dot(ti.cast(ti.select(backwards, ahead, grid.size - 1 - ahead), ti.i32))
-            steps, until = ti.select(backwards, -strides, strides), 0.0
-            while True:
-                t_next, items, since = t_end - ahead * t_per_cell, world.cells[cell], until
-                t_exit = t_next.min()
-                until = ti.select(t_exit < leave, ti.max(t_exit, since), FAR)
-                for item in range(items.first, items.end):
-                    visit(world, world.items[item], ray, since, until, search)
-                if until >= search.t:
-                    break
-                crosses = t_next == t_exit
-                ahead -= crosses
-                cell += ti.select(crosses, steps, 0).sum()
+            steps, since, until, items = ti.select(backwards, -strides, strides), 0.0, 0.0, Cell()
+            while True:  # one flat loop, so that a thread in an empty cell need not wait for one in a full cell
+                if items.first == items.end:
+                    if until >= search.t:
+                        break
+                    t_next, items, since = t_end - ahead * t_per_cell, world.cells[cell], until
+                    t_exit = t_next.min()
+                    until = ti.select(t_exit < leave, ti.max(t_exit, since), FAR)
+                    crosses = t_next == t_exit
+                    ahead -= crosses
+                    cell += ti.select(crosses, steps, 0).sum()
+                if items.first < items.end:
+                    visit(world, world.items[items.first], ray, since, until, search)
+                    items.first += 1
 
 
 @ti.func

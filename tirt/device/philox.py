@@ -10,8 +10,9 @@ ROUNDS = 7  # its authors know of no statistical flaw from 6 on
 @ti.func
 def philox(counter: uvec2, key: ti.u32) -> uvec2:
     """64 random bits. Under each key, every counter gives different ones."""
-    state = (ti.u64(counter.x) << 32) | counter.y  # in two halves, LLVM would multiply twice in each round
+    left, right = counter.x, counter.y
     for turn in range(ROUNDS):
-        keyed = ti.u32(state) ^ multiply_add(turn, ti.u32(GOLDEN), key)
-        state = ((state >> 32) * ti.u64(MULTIPLIER)) ^ (ti.u64(keyed) << 32)
-    return uvec2(ti.u32(state >> 32), ti.u32(state))
+        # A GPU joins these two into one instruction, but not the halves of one 64-bit product.
+        high, low = ti.u32((ti.u64(left) * ti.u64(MULTIPLIER)) >> 32), multiply_add(left, ti.u32(MULTIPLIER), 0)
+        left, right = high ^ right ^ multiply_add(turn, ti.u32(GOLDEN), key), low
+    return uvec2(left, right)

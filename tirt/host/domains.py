@@ -48,6 +48,13 @@ class Domain:
         slack = SLACK * np.finfo(dtype).epsneg * np.abs(np.nan_to_num([low, high], posinf=0, neginf=0)).max(axis=0)
         return np.stack([low, size, lowest, highest, slack], axis=1, dtype=dtype)
 
+    def may_round_onto_bounds(self, dtype: Any) -> bool:
+        """Whether start + size × u can. For (0, 1) or (-1, 1) it cannot."""
+        start, size, lowest, highest, _ = self.axes(dtype).T
+        first, last = np.finfo(dtype).epsneg, 1 - np.finfo(dtype).epsneg
+        is_exact = np.frexp(size)[0] == 0.5  # a product with a power of two
+        return not np.all(is_exact & (start + size * first >= lowest) & (start + size * last <= highest))
+
 
 def checked_domain(domain: Any, may_be_infinite: bool) -> Domain:
     if isinstance(domain, str):

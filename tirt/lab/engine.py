@@ -35,7 +35,7 @@ class Tuning:
     first_launch: int  # in samples
 
 
-GPU = Tuning(threads=2**18, fewest_jobs=2**16, largest_job=1024, first_launch=2**26)
+GPU = Tuning(threads=2**18, fewest_jobs=2**17, largest_job=512, first_launch=2**26)
 CPU = Tuning(threads=2**14, fewest_jobs=2**12, largest_job=1024, first_launch=2**12)
 
 _totals = backend.once_per_runtime(Totals)

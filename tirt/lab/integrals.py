@@ -22,6 +22,7 @@ from tirt.lab.engine import NotFinite, Trial, average, values_of
 from tirt.lab.kernels import as_vector
 
 Function: TypeAlias = Callable[..., Any]
+Shape: TypeAlias = tuple[str, int, bool]  # what of a domain a kernel is compiled for
 
 UNIFORM_WARPS = {"sphere": warps.sample_sphere, "hemisphere": warps.sample_hemisphere}
 
@@ -58,8 +59,8 @@ def integrate(
     axes = region.axes(plan.dtype)
 
     with runtime.running(checked_backend(backend)):
-        key = baked_in(f, pdf, inverse_cdf)
-        integral = _integral(f, pdf, inverse_cdf, region.kind, region.dimensions, _axes_field(plan.precision), key)
+        shape = region.kind, region.dimensions, pdf is None and region.may_round_onto_bounds(plan.dtype)
+        integral = _integral(f, pdf, inverse_cdf, shape, _axes_field(plan.precision), baked_in(f, pdf, inverse_cdf))
         integral.axes.from_numpy(np.resize(axes, (limits.MAX_DIMENSIONS, axes.shape[1])))
         try:
             return average(integral.trial, plan, *((1, 1) if pdf else (region.measure, region.coarseness)))
@@ -75,19 +76,12 @@ def _axes_field(precision: str) -> Any:
 @ti.data_oriented
 class Integral:
     def __init__(
-        self,
-        f: Function,
-        pdf: Function | None,
-        inverse_cdf: Function | None,
-        kind: str,
-        dimensions: int,
-        axes: Any,
-        _: Hashable,
+        self, f: Function, pdf: Function | None, inverse_cdf: Function | None, shape: Shape, axes: Any, _: Hashable
     ) -> None:
-        self.f, self.kind, self.dimensions = f, kind, dimensions
+        self.f, (self.kind, self.dimensions, self.clamps) = f, shape
         self.pdf: Any = pdf
-        self.inverse_cdf: Any = inverse_cdf or UNIFORM_WARPS.get(kind)
-        self.weighted, self.over_directions = pdf is not None, kind in UNIFORM_WARPS
+        self.inverse_cdf: Any = inverse_cdf or UNIFORM_WARPS.get(self.kind)
+        self.weighted, self.over_directions = pdf is not None, self.kind in UNIFORM_WARPS
         self.axes = axes
 
     @ti.func
@@ -119,7 +113,9 @@ class Integral:
                     inside &= not ((along < lowest - slack) | (along > highest + slack))
                     x[axis] = ti.select(along < lowest, lowest, ti.select(along > highest, highest, along))
                 else:
-                    x[axis] = ti.min(ti.max(start + size * u[axis], lowest), highest)
+                    x[axis] = start + size * u[axis]
+                    if ti.static(self.clamps):
+                        x[axis] = ti.min(ti.max(x[axis], lowest), highest)
             return self._argument(x), inside
 
     @ti.func

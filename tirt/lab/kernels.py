@@ -10,7 +10,7 @@ from tirt.device.prelude import Array, Template, ti
 from tirt.device.samplers import Sample, pixel_key
 from tirt.host import limits
 
-BLOCK = 32  # samples summed in the trial's own precision, before the sum goes on in double
+BLOCK = 128  # samples summed in the trial's own precision, before the sum goes on in double
 NO_JOB = 2**62
 LAUNCH = ("seed", "samples", "replicates", "runs", "job_size", "first_job", "end_job", "next_job", "bad_job")
 NEXT_JOB, BAD_JOB = LAUNCH.index("next_job"), LAUNCH.index("bad_job")
