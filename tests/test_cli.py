@@ -98,7 +98,7 @@ def test_json_is_alone_on_stdout_and_notes_go_to_stderr(run, backend):
         ("render --integrator x", "choose from mis, naive, mixture, random-walk"),
         ("render --backend gpu0", "--backend: unknown backend 'gpu0'"),
         ("render cornel", "unknown scene 'cornel'; did you mean 'cornell'?"),
-        ("render 99", "unknown scene 99; choose from 4, 6, 7, 10"),
+        ("render 99", "unknown scene 99; choose from 0, 1, 2, 3"),
         ("render mine.toml", "mine.toml: no such file"),
         ("render --out a.pgn", "a.pgn: unknown extension '.pgn'; did you mean '.png'?"),
         ("render --out 1e3", "1e3: add an extension"),
@@ -160,7 +160,7 @@ def test_help_names_every_option_and_choice():
 
 def test_scenes_lists_and_writes_but_never_replaces(run):
     assert re.search(r"^ *10 +cornell +600 +600 +64 +8", run("scenes")[1], re.MULTILINE)
-    assert [scene["number"] for scene in json.loads(run("scenes --json")[1])] == [4, 6, 7, 10]
+    assert [scene["number"] for scene in json.loads(run("scenes --json")[1])] == list(range(15))
     assert run("scenes 10 --out mine.toml")[0] == 0 and run("scenes 4 --out mine.toml")[0] == 2
     assert tirt.load_scene("mine.toml") == tirt.load_scene(10)
     assert run("scenes 10")[1] == Path("mine.toml").read_text()

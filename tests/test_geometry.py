@@ -1,12 +1,15 @@
 """Intersection, its shortcuts, and its independence of scale and place."""
 
+import itertools
+
 import numpy as np
 import pytest
 from support import agree, agrees, empty_scene, one_sided_cornell, random_scene, runs
 
 import tirt
-from tirt.host import geometry, packing
 from tirt.host.options import INTEGRATORS
+from tirt.packing import rooms
+from tirt.packing.scenes import pack
 
 
 def transformed(scene, scale=1.0, shift=0.0):
@@ -15,6 +18,7 @@ def transformed(scene, scale=1.0, shift=0.0):
         ([scene.camera], ("lookfrom", "lookat"), ()),
         (scene.quads, ("corner",), ("u", "v")),
         (scene.boxes, ("translate",), ("min", "max")),
+        (scene.spheres, ("center",), ("radius",)),
     ):
         for item in part:
             for name in points + vectors:
@@ -35,6 +39,58 @@ def test_scale_and_place_do_not_matter(scale, shift, integrator):
     options = {"width": 64, "spp": 16, "integrator": integrator}
     moved = tirt.render(transformed("cornell", scale, shift), **options)
     assert nearly_every_pixel_equal(moved.mean, tirt.render("cornell", **options).mean)
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1e-9, 0), (1e9, 0), (1, 1e9)])
+def test_nor_do_they_for_glass(scale, shift):
+    moved = tirt.render(transformed("cornell-glass", scale, shift), width=64, spp=16)
+    assert nearly_every_pixel_equal(moved.mean, tirt.render("cornell-glass", width=64, spp=16).mean)
+
+
+@pytest.mark.parametrize("radius", [1e-3, 1000, 1e7])
+@pytest.mark.parametrize("distance", [1e-4, 2e-3, 1, 1e3])
+@pytest.mark.parametrize("looks", ["down", "at the horizon"])
+def test_a_matte_sphere_under_a_uniform_sky_has_no_acne(radius, distance, looks):
+    """A ray that met the sphere twice would bring 0.25 or less. The twin must not shadow it either."""
+    scene = empty_scene(1, size=128)
+    scene.materials["matte"] = tirt.Lambertian(0.5)
+    scene.spheres = [tirt.Sphere((0, -radius, 0), radius, "matte")] * 2
+    target = (0, -radius, 0) if looks == "down" else (0.3 * radius, 0, 0)
+    scene.camera = tirt.Camera(
+        (0, distance * radius, 0), target, np.degrees(2.5 * np.arcsin(1 / (1 + distance))) / 2, (0, 0.1, 1)
+    )
+    images = np.array([tirt.render(scene, spp=1, seed=seed).mean for seed in range(16)])
+    assert np.isin(images, (0.5, 1)).all() and (images == 0.5).any()
+
+
+def test_far_stars_do_not_coarsen_the_foreground():
+    scene, options = tirt.load_scene("three-spheres"), {"width": 64, "spp": 16}
+    alone = tirt.render(scene, **options).mean
+    scene.spheres += [tirt.Sphere(star, 1, "gold") for star in np.random.default_rng(0).uniform(1e8, 1e9, (20, 3))]
+    assert nearly_every_pixel_equal(tirt.render(scene, **options).mean, alone)
+
+
+def test_a_ground_of_any_radius_meets_a_small_shape_at_its_true_height():
+    """A lamp that lies 0.0001 above the ground shows, and one as far below does not."""
+    for radius, height in itertools.product((1e3, 1e6, 1e9), (1e-4, -1e-4)):
+        scene = empty_scene(lookfrom=(0.3, 1, 2), vfov=1)
+        scene.materials = {"ground": tirt.Lambertian(0), "lamp": tirt.Light(1)}
+        scene.spheres.append(tirt.Sphere((0, -radius, 0), radius, "ground"))
+        scene.quads.append(tirt.Quad((-0.1, height, -0.1), (0.2, 0, 0), (0, 0, 0.2), "lamp"))
+        assert (tirt.render(scene).mean == (height > 0)).all()
+
+
+@pytest.mark.parametrize("floor", ["quad", "box", "room"])
+def test_the_floor_shows_through_glass_that_stands_on_it(floor):
+    scene = empty_scene(lookfrom=(0.2, 3, 0.5), vfov=10)
+    scene.materials = {"glass": tirt.Dielectric(1), "floor": tirt.Lambertian(0)}
+    scene.background, scene.boxes = 1, [tirt.Box((-1, 0, -1), (1, 1, 1), "glass", 20)]
+    if floor == "box":
+        scene.boxes.insert(0, tirt.Box((-3, -1e-7, -3), (3, 0, 3), "floor"))
+    else:
+        scene.quads = [tirt.Quad((-3, 0, -3), (6, 0, 0), (0, 0, 6), "floor")]
+        scene.quads += [tirt.Quad((-3, 0, -3), (6, 0, 0), (0, 1, 0), "floor")] * (floor == "room")
+    assert tirt.render(scene).mean.mean() < 1e-4
 
 
 def test_planted_bug_a_lamp_lowered_by_a_fixed_offset():
@@ -100,11 +156,11 @@ def room_seen_from(lookfrom):
 @pytest.mark.parametrize("lookfrom", [(278, 278, -800), (900, 800, -300), (-300, 700, 1200), (500, 500, 50)])
 def test_the_room_and_the_list_of_shadow_casters_change_nothing(lookfrom, integrator, monkeypatch):
     scene, options = room_seen_from(lookfrom), {"width": 64, "spp": 16, "integrator": integrator}
-    packed, quick = packing.pack(scene, 1, 1), tirt.render(scene, **options).mean
-    assert (packed["room"]["walls"] >= 0).sum() == 5 and len(packed["shadow_casters"]["face"]) == 0
-    monkeypatch.setattr(packing, "FEWEST_WALLS", 7)
-    monkeypatch.setattr(geometry, "MOST_WALLS", 0)
-    assert len(packing.pack(scene, 1, 1)["shadow_casters"]["face"]) == 6
+    packed, quick = pack(scene, 1, 1).tables, tirt.render(scene, **options).mean
+    assert (packed["walls"]["value"] >= 0).sum() == 5 and len(packed["shadow_casters"]["face"]) == 0
+    monkeypatch.setattr(rooms, "FEWEST_WALLS", 7)
+    monkeypatch.setattr(rooms, "can_cast_shadows", lambda quads, *_: np.ones(len(quads), bool))
+    assert len(pack(scene, 1, 1).tables["shadow_casters"]["face"]) == 6
     assert nearly_every_pixel_equal(quick, tirt.render(scene, **options).mean)
 
 
@@ -112,7 +168,7 @@ def test_a_sheared_or_partial_wall_is_not_part_of_the_room():
     scene = tirt.load_scene("cornell")
     scene.quads[0].u = (0, 0, 500)
     scene.quads[1].v = (555, 555, 0)
-    assert (packing.pack(scene, 1, 1)["room"]["walls"] >= 0).tolist() == [[False, False, True, True, False, True]]
+    assert (pack(scene, 1, 1).tables["walls"]["value"] >= 0).tolist() == [False, False, True, True, False, True]
 
 
 @pytest.mark.parametrize("seed", range(6))

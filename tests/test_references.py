@@ -1,8 +1,9 @@
 """Against images that other renderers made; tests/data/README.md says which."""
 
+import msgspec
 import numpy as np
 import pytest
-from support import DATA, agrees, one_sided_cornell, runs
+from support import DATA, agree, agrees, one_sided_cornell, runs
 
 import tirt
 from tirt.host.options import INTEGRATORS, SAMPLERS
@@ -14,6 +15,17 @@ SCENES = {
     "quads": lambda: tirt.load_scene("quads"),
     "lamps": lambda: tirt.load_scene(DATA / "lamps.toml"),
 }
+LATER_SCENES = ("checkered-spheres", "cornell-aluminium", "cornell-glass", "cornell-smoke", "night", "three-spheres")
+
+
+def night():
+    """Scene 5's lamps over a checkered ground, a clay sphere and a moving one of fuzzy metal."""
+    scene = tirt.load_scene("simple-light")
+    scene.materials["ground"] = tirt.load_scene("checkered-spheres").materials["checker"]
+    scene.materials |= {"clay": tirt.Lambertian((0.7, 0.3, 0.1)), "steel": tirt.Metal(0.8, 0.3)}
+    scene.spheres[0].material, scene.spheres[1].material = "ground", "clay"
+    scene.spheres.append(tirt.Sphere((3, 0.7, 3), 0.7, "steel", center2=(3, 1.4, 4)))
+    return scene
 
 
 def matches_reference(name, scene, **options):
@@ -29,6 +41,34 @@ def test_reference(name, sampler, integrator):
     # A t-test needs every tile to have found the lamps many times, which takes longer by luck.
     spp = (256 if integrator == "random-walk" else 64) * (4 if name == "lamps" else 1)
     assert matches_reference(name, SCENES[name](), sampler=sampler, integrator=integrator, spp=spp)
+
+
+@pytest.mark.parametrize("integrator", INTEGRATORS)
+@pytest.mark.parametrize(("row", "name"), list(enumerate(LATER_SCENES)))
+def test_reference_with_spheres_glass_metal_or_smoke(row, name, integrator):
+    sampler, scene = SAMPLERS[(row + INTEGRATORS.index(integrator)) % 3], night() if name == "night" else name
+    spp = 1024 if integrator == "random-walk" and name == "night" else 256 if integrator == "random-walk" else 64
+    assert matches_reference(name, scene, sampler=sampler, integrator=integrator, spp=spp)
+
+
+@pytest.mark.parametrize(
+    ("name", "material", "change"),
+    [
+        ("cornell-smoke", "soot", {"density": 0.0105}),
+        ("three-spheres", "glass", {"ior": 1.48}),
+        ("three-spheres", "gold", {"fuzz": 0.9}),
+    ],
+)
+def test_planted_bug_a_material_slightly_off(name, material, change):
+    scene = tirt.load_scene(name)
+    scene.materials[material] = msgspec.structs.replace(scene.materials[material], **change)
+    assert not matches_reference(name, scene)
+
+
+def test_planted_bug_a_sphere_that_stands_still():
+    scene = night()
+    scene.spheres[-1].center, scene.spheres[-1].center2 = (3, 1.05, 3.5), (3, 1.05, 3.501)
+    assert not matches_reference("night", scene)
 
 
 def test_planted_bug_a_lamp_one_and_a_half_percent_bright():
@@ -47,9 +87,14 @@ def test_planted_bug_a_box_turned_the_other_way():
     assert not matches_reference("cornell-one-sided", scene)
 
 
-@pytest.mark.parametrize("integrator", INTEGRATORS)
 @pytest.mark.parametrize("number", BUILT_IN)
-def test_built_in_scenes_have_only_finite_samples(number, integrator):
-    result = tirt.render(number, width=150, spp=64, integrator=integrator)
+def test_built_in_scenes_have_only_finite_samples(number):
+    result = tirt.render(number, width=150, spp=64)
     assert result.non_finite == 0
     assert np.isfinite(result.mean).all() and result.mean.min() >= 0 and result.mean.mean() > 0.05
+
+
+@pytest.mark.parametrize("integrator", ["naive", "mixture"])
+def test_the_integrators_agree_on_the_final_scene(integrator):
+    other = runs("final", width=16, spp=512, integrator=integrator, first_seed=100)
+    assert agree(runs("final", width=16, spp=256), other)

@@ -114,7 +114,7 @@ def test_non_finite_samples_are_counted_and_left_out(poison, monkeypatch):
 
     def poisoned(*arguments, pack=api.pack):
         packed = pack(*arguments)
-        packed["materials"]["emit"][0, 1] = poison
+        packed.tables["materials"]["colour"][0, 1] = poison
         return packed
 
     monkeypatch.setattr(api, "pack", poisoned)

@@ -54,9 +54,17 @@ def test_debug_mode_is_quiet_and_renders_the_same(python, backend, integrator, s
     assert np.isclose(np.load("a.npy"), plain, rtol=1e-3).mean() > 0.98
 
 
+def test_debug_mode_finds_nothing_wrong_in_the_final_scene(python, backend):
+    done = python(*SMALL, "final", "--debug", "--backend", backend)
+    assert (done.returncode, len(done.stdout.splitlines()), done.stderr) == (0, 1, "")
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
-    [("packed['faces']['material'][:] = 10**6", "Accessing field"), ("packed['materials']['emit'] *= -1", "negative")],
+    [
+        ("packed.tables['faces']['material'][:] = 10**6", "Accessing field"),
+        ("packed.tables['materials']['colour'] *= -1", "negative"),
+    ],
 )
 def test_debug_mode_checks_bounds_and_assertions(python, damage, message):
     script = f"""

@@ -7,7 +7,7 @@ import pytest
 
 import tirt
 from tirt.host import limits
-from tirt.scenes import BUILT_IN, FOLDER
+from tirt.scenes import BUILT_IN, FOLDER, IN_PYTHON
 
 CORNELL = (FOLDER / "cornell.toml").read_text()
 pytestmark = pytest.mark.usefixtures("folder")
@@ -20,8 +20,30 @@ def loaded(content, name="box.toml"):
 
 @pytest.mark.parametrize(("number", "name"), BUILT_IN.items())
 def test_a_scene_by_number_name_or_path(number, name):
-    ways = [str(number), name, name.upper(), FOLDER / f"{name}.toml", str(FOLDER / f"{name}.toml")]
+    ways = [str(number), name, name.upper()]
+    ways += [] if name in IN_PYTHON else [FOLDER / f"{name}.toml", str(FOLDER / f"{name}.toml")]
     assert all(tirt.load_scene(way) == tirt.load_scene(number) for way in ways)
+
+
+@pytest.mark.parametrize("number", BUILT_IN)
+def test_a_written_scene_is_the_same_from_another_folder(number, run):
+    Path("here").mkdir()
+    assert run(f"scenes {number} --out here/mine.toml")[0] == 0
+    Path("here").rename("거기")
+    mine, original = tirt.load_scene("거기/mine.toml"), tirt.load_scene(number)
+    if "planet" in mine.materials:
+        copy, source = mine.materials["planet"].albedo, original.materials["planet"].albedo
+        assert Path(copy.path).samefile("거기/planet.png")
+        assert (tirt.render(mine, width=32, spp=2).mean == tirt.render(original, width=32, spp=2).mean).all()
+        copy.path = source.path
+    assert mine == original == loaded(run(f"scenes {number}")[1])
+
+
+def test_writing_a_scene_leaves_an_image_of_the_same_name_alone(run):
+    Path("planet.png").write_text("mine")
+    assert run("scenes 2 --out a.toml")[1] == "wrote a.toml, planet-2.png\n"
+    assert run("scenes 2 --out b.toml")[1] == "wrote b.toml\n"
+    assert Path("planet.png").read_text() == "mine" and tirt.load_scene("a.toml") == tirt.load_scene("b.toml")
 
 
 def test_the_cornell_scenes_share_their_surfaces():
@@ -99,6 +121,77 @@ def test_a_mistake_is_named_with_its_place(old, new, message):
     assert message in str(caught.value)
 
 
+EVERYTHING = """
+[camera]
+lookfrom = [0, 1, 5]
+lookat = [0, 0, 0]
+vfov = 40
+[materials]
+fog = { type = "medium", albedo = 0.9, density = 0.5 }
+glass = { type = "dielectric", ior = 1.5 }
+lamp = { type = "light", emit = 3 }
+[materials.steel]
+type = "metal"
+albedo = { type = "checker", scale = 2, even = { type = "noise", scale = 4 }, odd = 0.1 }
+fuzz = 0.2
+[[quads]]
+corner = [-1, 3, -1]
+u = [2, 0, 0]
+v = [0, 0, 2]
+material = "lamp"
+[[boxes]]
+min = [-2, -2, -2]
+max = [2, 2, 2]
+material = "fog"
+[[spheres]]
+center = [1, 0, 0]
+radius = 0.75
+material = "steel"
+[[spheres]]
+center = [-1, 0, 0]
+center2 = [-1, 1, 0]
+radius = 0.5
+material = "glass"
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"lamp"', '"fog"', "quads[0]: has a medium for its material, but no inside to fill; use a box or a sphere"),
+        ("radius = 0.5", "radius = -0.4", "box.toml:27: spheres[1].radius: cannot be negative, as -0.4 is; for a"),
+        ("radius = 0.5", "radius = 0", "spheres[1].radius: must be a number >= 1e-12, not 0"),
+        ("density = 0.5", "density = -1", "materials.fog.density: cannot be negative, as -1 is; it is 1 / the mean"),
+        ("albedo = 0.9", "albedo = [1, -0.1, 0]", "materials.fog.albedo: must be from 0 to 1, not [1.0, -0.1, 0.0]"),
+        ("albedo = 0.9", 'albedo = "a.png"', "albedo: must be a number or a texture or a list of three numbers"),
+        ("odd = 0.1", "odd = 2", "materials.steel.albedo.odd: must be from 0 to 1"),
+        ("scale = 2", "scale = 0", "materials.steel.albedo.scale: must be a number >="),
+        ('"noise"', '"nosie"', "albedo.even.type: unknown texture type 'nosie'; did you mean 'noise'?"),
+        ("fuzz = 0.2", "fuzz = 2", "materials.steel.fuzz: must be a number <= 1"),
+        ("ior = 1.5", "ior = 0", "materials.glass.ior: must be a number >= 0.001"),
+        ("center2 = [-1, 1, 0]", "center2 = 1", "spheres[1].center2: must be a list of three numbers, not 1"),
+        ("center2", "centre2", "did you mean 'center2'?"),
+        ("albedo = 0.9", 'albedo = { type = "image", path = "a.png" }', "a medium has no surface to hold an image"),
+    ],
+)
+def test_a_mistake_in_a_sphere_material_or_texture(old, new, message):
+    assert old in EVERYTHING
+    with pytest.raises(tirt.InputError, match=re.escape(message)):
+        loaded(EVERYTHING.replace(old, new))
+
+
+def test_letter_case_does_not_matter_in_textures():
+    assert loaded(EVERYTHING.upper()).materials["STEEL"] == loaded(EVERYTHING).materials["steel"]
+
+
+def test_a_checker_that_holds_itself():
+    scene = loaded(EVERYTHING)
+    checker = scene.materials["steel"].albedo
+    checker.even = checker
+    with pytest.raises(tirt.InputError, match="nested too deeply"):
+        tirt.render(scene)
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -121,16 +214,17 @@ def test_names_that_differ_only_in_case_are_not_guessed_between():
         loaded(CORNELL.replace("green =", "Red =").replace('"green"', '"RED"'))
 
 
-def test_random_edits_give_a_clear_error_or_a_finite_image():
+@pytest.mark.parametrize("text", [CORNELL, EVERYTHING], ids=["cornell", "everything"])
+def test_random_edits_give_a_clear_error_or_a_finite_image(text):
     random = np.random.default_rng(0)
-    tokens = list(re.finditer(r'\[[-\d., ]+\]|-?[\d.]+|"\w+"|\w+', CORNELL))
+    tokens = list(re.finditer(r'\[[-\d., ]+\]|-?[\d.]+|"\w+"|\w+', text))
     words = ["0", "-1", "1e-30", "1e12", "1e300", "nan", "true", '""', "[]", "{}", "[[1]]", "2020-01-01", "type", "u"]
     rendered = 0
-    for _ in range(1500):
+    for _ in range(2200):
         token = tokens[random.integers(len(tokens))]
         word = f"[{', '.join(random.choice(words[:4], 3))}]" if random.random() < 0.3 else random.choice(words)
         try:
-            scene = loaded(CORNELL[: token.start()] + word + CORNELL[token.end() :])
+            scene = loaded(text[: token.start()] + word + text[token.end() :])
         except tirt.InputError as error:
             assert str(error).startswith("box.toml") and "\n" not in str(error)
         else:
@@ -152,7 +246,7 @@ def test_a_scene_from_python_is_checked_and_copied():
 def test_limits_of_size():
     scene = tirt.load_scene(10)
     scene.quads = scene.quads[:1] * limits.MAX_SHAPES
-    with pytest.raises(tirt.InputError, match="100,002 are past the limit of 100,000"):
+    with pytest.raises(tirt.InputError, match="2,000,002 are past the limit of 2,000,000"):
         tirt.render(scene)
     with pytest.raises(tirt.InputError, match="past the limit of 64 MiB"):
         loaded(b" " * (limits.MAX_SCENE_FILE_BYTES + 1))

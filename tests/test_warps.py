@@ -2,14 +2,16 @@
 
 import numpy as np
 import pytest
-from support import FALSE_ALARMS, chi_squared_p, random_scene
+from support import FALSE_ALARMS, chi_squared_p, empty_scene, random_scene
 
+import tirt
 from tirt.components.lights import pdf_any_lamp, sample_lamps
-from tirt.components.materials import Material, pdf_scattering, sample_scattering
-from tirt.components.shapes import Ray
+from tirt.components.materials import MEDIUM, METAL, Material, pdf_scattering, sample_scattering
+from tirt.components.rays import Ray, Surface
 from tirt.device import warps
 from tirt.device.prelude import Array, Template, ti, vec2, vec3
-from tirt.host.packing import pack
+from tirt.packing.scenes import pack
+from tirt.packing.tables import Features
 from tirt.transport.world import upload_world
 
 SAMPLES, BINS, POINTS_PER_BIN = 400_000, 16, 96
@@ -76,33 +78,73 @@ def test_cosine():
     assert direction_p(cosine, cosine_pdf) > FALSE_ALARMS
 
 
-@pytest.mark.parametrize("normal", [(0, 0, 1), (0, 0, -1), (1, 0, 0), (0, -1, 0), (0.36, -0.48, 0.8), (1e-4, 0, -1)])
-def test_lambertian_about_any_normal(normal):
+def scattering_p(normal, kind=0, fuzz=0.0):
+    has, arriving = Features(metal=True, glass=True, media=True), (0.0, 0.0, -1.0)
+
     @ti.func
     def sample(u):
-        return sample_scattering(Material(), vec3(normal), vec2(u.x, u.y))
+        material, surface = Material(kind=kind, fuzz=fuzz), Surface(normal=vec3(normal))
+        return sample_scattering(has, material, surface, vec3(arriving), vec2(u.x, u.y))[0]
 
     @ti.func
     def pdf(direction):
-        return pdf_scattering(Material(), vec3(normal), direction)
+        material, surface = Material(kind=kind, fuzz=fuzz), Surface(normal=vec3(normal))
+        return pdf_scattering(has, material, surface, vec3(arriving), direction)
 
-    assert direction_p(sample, pdf) > FALSE_ALARMS
+    return direction_p(sample, pdf)
+
+
+@pytest.mark.parametrize("normal", [(0, 0, 1), (0, 0, -1), (1, 0, 0), (0, -1, 0), (0.36, -0.48, 0.8), (1e-4, 0, -1)])
+def test_lambertian_about_any_normal(normal):
+    assert scattering_p(normal) > FALSE_ALARMS
+
+
+def test_a_medium():
+    assert scattering_p((0, 0, 0), MEDIUM) > FALSE_ALARMS
+
+
+@pytest.mark.parametrize(("normal", "fuzz"), [((0, 0, 1), 1.0), ((0.1, 0.2, 0.95**0.5), 0.8)])
+def test_fuzzy_metal(normal, fuzz):
+    """None of these directions is absorbed."""
+    assert scattering_p(normal, METAL, fuzz) > FALSE_ALARMS
+
+
+def lamps_p(scene, eye):
+    packed = pack(tirt.load_scene(scene), 1, 1, sums_over_lamps=True)
+    eye = tuple(np.add(eye, packed.tables["camera"]["position"][0] - scene.camera.lookfrom).tolist())
+    world = upload_world(packed)
+
+    @ti.func
+    def sample(u):
+        start = Ray(vec3(eye), time=0.3)
+        return sample_lamps(world, start, u.z, vec2(u.x, u.y))[0].direction
+
+    @ti.func
+    def pdf(direction):
+        ray = Ray(vec3(eye), direction, 0.3)
+        return pdf_any_lamp(world, ray)
+
+    return direction_p(sample, pdf)
 
 
 @pytest.mark.parametrize("lamps", [1, 5])
 def test_directions_to_lamps(lamps):
-    world, eye = upload_world(pack(random_scene(3, lamps), 1, 1)), (0.2, 1.1, 0.9)
+    assert lamps_p(random_scene(3, lamps), (0.2, 1.1, 0.9)) > FALSE_ALARMS
 
-    @ti.func
-    def sample(u):
-        target, _ = sample_lamps(world.lamps, u.z, vec2(u.x, u.y))
-        return (target - vec3(eye)).normalized()
 
-    @ti.func
-    def pdf(direction):
-        return pdf_any_lamp(world, Ray(vec3(eye), direction))
+@pytest.mark.parametrize("distance", [3, 1.00001, 0.99999, 0.4, 0])
+def test_a_sphere_lamps_pdf_integrates_to_one_from_outside_and_inside(distance):
+    scene = empty_scene()
+    scene.materials["lamp"] = tirt.Light(1)
+    scene.spheres.append(tirt.Sphere((0, 0, 0), 1, "lamp"))
+    assert lamps_p(scene, np.multiply(distance, (0.36, -0.48, 0.8))) > FALSE_ALARMS
 
-    assert direction_p(sample, pdf) > FALSE_ALARMS
+
+def test_directions_to_a_grid_of_moving_lamps_that_hide_each_other():
+    scene, random = random_scene(3, 2), np.random.default_rng(0)
+    for centre, motion in random.uniform(-1, 1, (60, 2, 3)):
+        scene.spheres.append(tirt.Sphere(centre, 0.25, "0", centre + motion / 3))
+    assert lamps_p(scene, (0.2, 1.1, 0.9)) > FALSE_ALARMS
 
 
 def test_disk():

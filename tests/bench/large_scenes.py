@@ -41,13 +41,22 @@ def field(count):
     return scene
 
 
-def with_lamps(count):
-    """The Cornell box, its lamp replaced by small ones at random heights under the ceiling."""
+def with_lamps(count, lowest):
+    """The Cornell box, its lamp replaced by small ones that hang at random between that height and 554."""
     scene, random = tirt.load_scene("cornell"), np.random.default_rng(0)
     scene.quads.pop()
     side = (130 * 105 / count) ** 0.5
-    for corner in random.uniform((20, 500, 20), (500, 550, 500), (count, 3)):
+    for corner in random.uniform((20, lowest, 20), (500, 554, 500), (count, 3)):
         scene.quads.append(tirt.Quad(corner, (side, 0, 0), (0, 0, side), "lamp"))
+    return scene
+
+
+def glowing_cover(count):
+    """A field of 2,000 spheres at night, of which that many are lamps."""
+    scene = field(2000)
+    scene.background, scene.materials["lamp"] = 0, tirt.Light(4)
+    for row in np.random.default_rng(0).permutation(2000)[:count]:
+        scene.spheres[4 + row].material = "lamp"
     return scene
 
 
@@ -81,9 +90,11 @@ def with_quads(count, length, width):
 def many_shapes(backend):
     spp, random = 64 if backend == "cuda" else 1, np.random.default_rng(0)
     cases = {f"field of {count:,} spheres": (field(count), {"width": 1280, "spp": spp}) for count in (500, 100_000)}
-    for integrator in ("mis", "mixture"):
-        options = {"spp": spp, "integrator": integrator}
-        cases |= {f"{count:,} lamps, {integrator}": (with_lamps(count), options) for count in (10, 1000)}
+    for count in (10, 1000):
+        cases[f"{count:,} lamps in the ceiling"] = with_lamps(count, 554), {"spp": spp}
+        cases[f"{count:,} of them, mixture"] = with_lamps(count, 554), {"spp": spp, "integrator": "mixture"}
+        cases[f"{count:,} lamps in the field"] = glowing_cover(count), {"spp": spp}
+        cases[f"{count:,} lamps at many heights"] = with_lamps(count, 500), {"spp": spp}
     cases |= {f"{count:,} boxes": (with_boxes(count), {"spp": spp}) for count in (30, 1000, 20_000)}
     cloud = random.uniform(100, 450, (20_000, 3))
     awkward = {

@@ -9,13 +9,12 @@ from typing import Self
 
 import numpy as np
 
-from tirt.host.geometry import Array, Bounds, Boxes, Quads, Spheres, cross, dot
-from tirt.host.scene import Dielectric, Image, Scene
+from tirt.host.geometry import Array, Bounds, Boxes, Quads, Spheres, cross, dot, length, unit
+from tirt.host.scene import Camera, Dielectric, Image, Scene
 from tirt.packing.materials import Materials
 from tirt.packing.tables import Columns
 
 NO_POWER = 3e38
-MOST_POINTS_OF_INTEREST = 1000
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Shapes:
     def of(cls, scene: Scene, material: Array, materials: Materials, glows: Array) -> Self:
         spheres, boxes, quads = Spheres.of(scene.spheres), Boxes.of(scene.boxes), Quads.of(scene.quads)
         of_spheres, of_boxes, of_quads = np.split(material, [len(spheres), len(spheres) + len(boxes)])
-        origin = _point_of_interest(scene, spheres, boxes, quads)
+        origin = _point_of_interest(scene.camera, spheres, boxes, quads)
         if (opened := (glows | materials.uses[Image])[of_boxes]).any():  # only a quad has points to pick, and a u and v
             quads, of_quads = quads + boxes[opened].faces(), np.r_[of_quads, of_boxes[opened].repeat(6)]
             boxes, of_boxes = boxes[~opened], of_boxes[~opened]
@@ -101,9 +100,12 @@ class Shapes:
         }
 
 
-def _point_of_interest(scene: Scene, *kinds: Spheres | Boxes | Quads) -> Array:
-    """The device's origin, a median. Single precision is finest there, wherever the user put the scene."""
-    step = 1 + sum(map(len, kinds)) // MOST_POINTS_OF_INTEREST
-    centres = [kind[::step].bounds().centres() for kind in kinds if len(kind)]
-    points = np.concatenate([*centres, [scene.camera.lookfrom, scene.camera.lookat]])
-    return np.asarray(np.sort(points, axis=0)[len(points) // 2])
+def _point_of_interest(camera: Camera, *kinds: Spheres | Boxes | Quads) -> Array:
+    """The device's origin: ahead of the camera, as far as the nearest shape.
+
+    Single precision is finest there, wherever the user put the scene, and grows coarser only as the pixels do.
+    """
+    eye, distances = np.array(camera.lookfrom), []
+    for bounds in (kind.bounds() for kind in kinds if len(kind)):
+        distances.append(length(np.clip(eye, bounds.low, bounds.high) - eye).min())
+    return np.asarray(eye + min(distances, default=0) * unit(camera.lookat - eye))
