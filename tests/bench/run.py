@@ -51,7 +51,13 @@ def plain_cover():
 
 def tirt_calls(make, backend, spp):
     scene = make()
-    return warm_calls(lambda spp, seed: tirt.render(scene, spp=spp, seed=seed, backend=backend).mean, spp)
+    results = []
+
+    def render(spp, seed):
+        results.append(tirt.render(scene, spp=spp, seed=seed, backend=backend))
+        return results[-1].mean
+
+    return warm_calls(render, spp), median(result.seconds for result in results[-SEEDS:])
 
 
 def mitsuba_calls(make, backend, spp, sampler):
@@ -64,7 +70,8 @@ def mitsuba_calls(make, backend, spp, sampler):
 
 def beside_mitsuba(make, backend, spp, samplers):
     print(f"{make.__name__}, {spp} spp")
-    runs = {"tirt": apart(tirt_calls, make, backend, spp)}
+    runs = {}
+    runs["tirt"], render_time = apart(tirt_calls, make, backend, spp)
     for sampler in samplers:
         runs[f"Mitsuba {sampler}"] = apart(mitsuba_calls, make, backend, spp, sampler)
     value = np.mean([mean for mean, _, _ in runs.values()], axis=0)
@@ -76,6 +83,8 @@ def beside_mitsuba(make, backend, spp, samplers):
         print(f"  {name:20} {seconds * 1000:9.1f} ms  relMSE {rel_mse:.3g}  brightness x{brightness:.4f}")
     ours, best = scores.pop("tirt"), max(scores, key=scores.get)
     print(f"  tirt has {ours / scores[best]:.2f} times the efficiency of {best}")
+    by_render_time = ours / scores[best] * runs["tirt"][2] / render_time
+    print(f"  and {by_render_time:.2f} by its render time, {render_time * 1000:.1f} ms")
 
 
 def efficiency(backend):
@@ -107,10 +116,14 @@ def render_times(backend):
 def start_up(backend):
     print("Whole commands")
     with tempfile.TemporaryDirectory() as folder:
-        render = ["render", "--backend", backend, "--out", f"{folder}/cornell.png"]
-        for name, words, repeats in (("empty cache", render, 1), ("warm cache", render, 5), ("--help", ["--help"], 5)):
+        cases = [("--help", ["--help"], 5)]
+        for scene in ("cornell", "cover", "final"):
+            render = ["render", scene, "--backend", backend, "--out", f"{folder}/a.png"]
+            render += ["--spp", "4"] if backend == "cpu" and scene != "cornell" else []
+            cases += [(f"{scene}, empty cache", render, 1), (f"{scene}, warm cache", render, 3)]
+        for name, words, repeats in cases:
             seconds, megabytes = zip(*(command(words, folder) for _ in range(repeats)), strict=True)
-            print(f"  {name:12} {median(seconds):5.2f} s  {max(megabytes):4.0f} MB")
+            print(f"  {name:22} {median(seconds):5.2f} s  {max(megabytes):4.0f} MB")
 
 
 def ctrl_c(backend):

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import functools
+import gc
 import os
 import sys
 import threading
@@ -62,3 +63,15 @@ def environment(**variables: str | None) -> Iterator[None]:
         yield
     finally:
         apply(before)
+
+
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """While millions of objects are made, Python would search them all for cycles again and again."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()

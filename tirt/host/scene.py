@@ -16,7 +16,7 @@ Side: TypeAlias = Annotated[int, Meta(ge=1, le=limits.MAX_SIDE)]
 
 
 class Table(Struct, forbid_unknown_fields=True, gc=False):
-    """One table of a scene file. They form no cycles, and the collector would double the time of a million."""
+    """One table of a scene file. They form no cycles, so the collector need not track a million of them."""
 
 
 class Checker(Table, tag="checker"):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from tirt import scenes
-from tirt.host import limits
+from tirt.host import limits, machine
 from tirt.host.errors import InputError, did_you_mean, unknown
 from tirt.host.scene import Scene
 from tirt.host.scene_checks import checked, scene_from
@@ -15,12 +15,13 @@ from tirt.host.scene_checks import checked, scene_from
 SceneSource: TypeAlias = int | str | os.PathLike[str] | Scene
 
 
+@machine.collector_paused()
 def load_scene(scene: SceneSource) -> Scene:
     """A checked scene, yours to change, from a number, a name, a .toml path or another `Scene`."""
     if isinstance(scene, Scene):
         return checked(scene)
     path = scene_path(scene)
-    if path.suffix == ".py" and path.parent == scenes.FOLDER:
+    if path.parent == scenes.FOLDER and path.stem in scenes.IN_PYTHON:
         return checked(scenes.build(path.stem))
     text = read_text(path)
     try:
@@ -34,7 +35,7 @@ def load_scene(scene: SceneSource) -> Scene:
 
 
 def scene_path(scene: int | str | os.PathLike[str]) -> Path:
-    """The file that holds a scene. Its stem is the scene's name."""
+    """The file that holds a scene, or for one built in Python a stand-in. Its stem is the scene's name."""
     text = os.fspath(scene) if isinstance(scene, os.PathLike) else str(scene)
     if isinstance(scene, os.PathLike) or text.lower().endswith(".toml"):
         return Path(os.path.expanduser(text))

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
@@ -40,6 +41,12 @@ CPU = Tuning(threads=2**14, fewest_jobs=2**12, largest_job=1024, first_launch=2*
 
 _totals = backend.once_per_runtime(Totals)
 _summing_kernel = backend.once_per_runtime(summing_kernel)
+
+
+@backend.once_per_runtime
+def _first_launch(kernel: object, samples: int) -> SimpleNamespace:
+    """Cautious until this kernel has been timed."""
+    return SimpleNamespace(samples=samples)
 
 
 class NotFinite(InputError):
@@ -104,12 +111,14 @@ def _sums(trial: Trial, plan: SamplingPlan, pivot: Array) -> tuple[Array, float]
 
     launch(0, 1)  # off the clock: compiles, and clears what an interrupted integration left
     sums, seconds, done = np.zeros((2 * components, plan.replicates), object), 0.0, 0
-    affordable = tuning.first_launch // job_size
+    first_launch = _first_launch(sum_values, tuning.first_launch)
+    affordable = first_launch.samples // job_size
     while done < jobs:
         count = min(max(affordable, 1), LARGEST_LAUNCH, jobs - done)
         more, took = launch(done, count)
         sums, seconds, done = sums + more, seconds + took, done + count
         affordable = int(count * min(MOST_GROWTH, LAUNCH_SECONDS / took))
+    first_launch.samples = min(affordable * job_size, MOST_GROWTH * tuning.first_launch)
     return sums * UNIT, seconds
 
 

@@ -5,13 +5,12 @@ import numpy as np
 from tirt.host.geometry import Array, Bounds
 
 MOST_CELLS_A_SIDE = 2**14
-SAMPLE = 1024
 STEPS_PER_HALVING = 4
 
 
-def sample_of(bounds: Bounds) -> Bounds:
+def sample_of(bounds: Bounds, count: int) -> Bounds:
     """At random, because every nth shape of a lattice could lie in one row."""
-    return bounds if len(bounds) <= SAMPLE else bounds[np.random.default_rng(0).integers(len(bounds), size=SAMPLE)]
+    return bounds if len(bounds) <= count else bounds[np.random.default_rng(0).integers(len(bounds), size=count)]
 
 
 def longest_sides(bounds: Bounds) -> Array:

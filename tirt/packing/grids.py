@@ -65,7 +65,7 @@ class Grids:
 
 def _best_size(bounds: Bounds, whole: Bounds, most_cells: int) -> Array:
     """The cell counts that cost a random line least: it crosses a cell in proportion to that cell's area."""
-    extent, some = whole.high - whole.low, sample_of(bounds)
+    extent, some = whole.high - whole.low, sample_of(bounds, 128)
     sizes = possible_sizes(extent, most_cells)
     x, y, z = cell = (extent / sizes).T
     spans = np.minimum(1 + (some.high - some.low)[..., None] / cell, sizes.T)

@@ -52,7 +52,7 @@ def _parts(bounds: Bounds, spare: int) -> list[Array]:
 
 def _strays(bounds: Bounds, typical: float) -> Array:
     """Those well outside the box that holds nearly all."""
-    some = sample_of(bounds)
+    some = sample_of(bounds, 1024)
     few = min(max(MOST_LEFT_OVER, int(STRAY_SHARE * len(some))), len(some) // 8)
     low, high = np.partition(some.low, few, axis=0)[few], -np.partition(-some.high, few, axis=0)[few]
     margin = STRAY_MARGIN * (high - low) + typical / 2

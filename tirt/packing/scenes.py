@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tirt.host import machine
 from tirt.host.geometry import Array, cross, unit
 from tirt.host.scene import Camera, Checker, Dielectric, Image, Medium, Metal, Noise, Scene
 from tirt.packing import rooms
@@ -17,6 +18,7 @@ SKY_NADIR, SKY_ZENITH = (1.0, 1.0, 1.0), (0.5, 0.7, 1.0)
 UNIFORM_STEPS = 2**24  # how many values a uniform number takes on the device
 
 
+@machine.collector_paused()
 def pack(scene: Scene, width: int, height: int, sums_over_lamps: bool = False) -> Packed:
     """`sums_over_lamps` is for an integrator that needs every lamp along a ray, hidden or not."""
     materials, material = _materials_in_use(scene)
