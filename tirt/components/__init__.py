@@ -1,1 +1,1 @@
-"""The parts of a renderer: shapes, materials, lamps, camera and film."""
+"""The parts of a renderer: shapes, grids, textures, materials, media, lamps, camera and film."""
