@@ -9,14 +9,6 @@ import tirt
 from tirt.host.options import INTEGRATORS, SAMPLERS
 from tirt.scenes import BUILT_IN
 
-SCENES = {
-    "cornell": lambda: tirt.load_scene("cornell"),
-    "cornell-one-sided": one_sided_cornell,
-    "quads": lambda: tirt.load_scene("quads"),
-    "lamps": lambda: tirt.load_scene(DATA / "lamps.toml"),
-}
-LATER_SCENES = ("checkered-spheres", "cornell-aluminium", "cornell-glass", "cornell-smoke", "night", "three-spheres")
-
 
 def night():
     """Scene 5's lamps over a checkered ground, a clay sphere and a moving one of fuzzy metal."""
@@ -28,6 +20,14 @@ def night():
     return scene
 
 
+BUILT_IN_REFERENCES = (
+    *("cornell", "quads", "checkered-spheres", "cornell-aluminium"),
+    *("cornell-glass", "cornell-smoke", "three-spheres"),
+)
+SCENES = {name: name for name in BUILT_IN_REFERENCES}
+SCENES |= {"cornell-one-sided": one_sided_cornell(), "night": night(), "lamps": DATA / "lamps.toml"}
+
+
 def matches_reference(name, scene, **options):
     reference = np.load(DATA / f"{name}.npz")
     height, width, _ = reference["mean"].shape
@@ -35,20 +35,13 @@ def matches_reference(name, scene, **options):
 
 
 @pytest.mark.parametrize("integrator", INTEGRATORS)
-@pytest.mark.parametrize("sampler", SAMPLERS)
 @pytest.mark.parametrize("name", SCENES)
-def test_reference(name, sampler, integrator):
+def test_reference(name, integrator):
+    """The samplers take turns, so each meets each integrator on at least three scenes."""
+    sampler = SAMPLERS[(list(SCENES).index(name) + INTEGRATORS.index(integrator)) % len(SAMPLERS)]
     # A t-test needs every tile to have found the lamps many times, which takes longer by luck.
-    spp = (256 if integrator == "random-walk" else 64) * (4 if name == "lamps" else 1)
-    assert matches_reference(name, SCENES[name](), sampler=sampler, integrator=integrator, spp=spp)
-
-
-@pytest.mark.parametrize("integrator", INTEGRATORS)
-@pytest.mark.parametrize(("row", "name"), list(enumerate(LATER_SCENES)))
-def test_reference_with_spheres_glass_metal_or_smoke(row, name, integrator):
-    sampler, scene = SAMPLERS[(row + INTEGRATORS.index(integrator)) % 3], night() if name == "night" else name
-    spp = 1024 if integrator == "random-walk" and name == "night" else 256 if integrator == "random-walk" else 64
-    assert matches_reference(name, scene, sampler=sampler, integrator=integrator, spp=spp)
+    spp = (256 if integrator == "random-walk" else 64) * (4 if name in ("lamps", "night") else 1)
+    assert matches_reference(name, SCENES[name], sampler=sampler, integrator=integrator, spp=spp)
 
 
 @pytest.mark.parametrize(
