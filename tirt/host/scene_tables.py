@@ -45,7 +45,7 @@ def many(entries: Sequence[object], kind: Any, place: str, one: Callable[[int, o
     converted = []
     for first in range(0, len(entries), ENTRIES_AT_A_TIME):
         batch = entries[first : first + ENTRIES_AT_A_TIME]
-        try:  # by way of bytes, which is four times as fast as by dicts
+        try:  # by way of bytes, which is faster than by dicts
             converted += msgspec.msgpack.decode(msgspec.msgpack.encode(batch, enc_hook=_from_python), type=list[kind])
         except (msgspec.ValidationError, OverflowError, RecursionError, UnicodeError):
             converted += [one(row, entry) for row, entry in enumerate(plain(batch, place), first)]

@@ -62,7 +62,7 @@ def _read_texels(path: str, *version: int) -> Array:
         else:
             if image.has_transparency_data:
                 image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-            channels = (np.asarray(band) * np.uint32(WHITE // 255) for band in image.convert("RGB").split())
+            channels = (np.asarray(band, np.uint32) * (WHITE // 255) for band in image.convert("RGB").split())
         return np.asarray(sum(channel << CHANNEL_BITS * place for place, channel in enumerate(channels)), np.uint32)
 
 
