@@ -28,11 +28,13 @@ from tirt.lab.engine import average, values_of
 )
 def test_philox_gives_the_published_vectors(vector):
     @ti.kernel
-    def generate(left: ti.u32, right: ti.u32, key: ti.u32) -> uvec2:
-        return philox(uvec2(left, right), key)
+    def generate(rows: Array):
+        for i in range(rows.shape[0]):
+            rows[i, 0], rows[i, 1] = philox(uvec2(rows[i, 0], rows[i, 1]), rows[i, 2])
 
     words = [int(word, 16) for word in vector.split()]
-    assert list(generate(*words[:3])) == words[3:]
+    generate(rows := np.array([words[:3]], np.uint32))
+    assert rows[0, :2].tolist() == words[3:]
 
 
 @ti.kernel

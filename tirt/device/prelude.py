@@ -1,12 +1,16 @@
 """Taichi, imported quietly, and the types that kernels are written in. Import `ti` from here."""
 
 import os
+import warnings
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tirt.host.machine import environment
 
 os.environ["TI_SKIP_VERSION_CHECK"] = "ON"  # or `ti.init` posts to a server
-with environment(ENABLE_TAICHI_HEADER_PRINT="0", TI_LOG_LEVEL="error"):
+with (
+    environment(ENABLE_TAICHI_HEADER_PRINT="0", TI_LOG_LEVEL="error"),
+    warnings.catch_warnings(action="ignore", category=SyntaxWarning),  # where the installer compiled no bytecode
+):
     import taichi as ti
 
 __all__ = ["Array", "Record", "Several", "Template", "ti", "uvec2", "vec2", "vec3"]
