@@ -126,4 +126,4 @@ def _scatter(lab: Lab, kind: str) -> Chart:
     points = lab.values_of(_point, 32**2, dimensions=2, sampler=GRIDS[kind][0])
     inside = np.hypot(*points.T) < 1
     series = [in_the_plane(points[chosen], "points") for chosen in (inside, ~inside)]
-    return Chart(f"{len(points):,} {kind} points: π ≈ {4 * inside.mean():.3f}", "x", "y", series, "square")
+    return Chart(f"{len(points):,} {kind} points", "x", "y", series, "square")
