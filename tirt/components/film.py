@@ -1,7 +1,5 @@
 """The framebuffer: for each pixel, the sum of its samples."""
 
-import numpy as np
-
 from tirt.device import backend
 from tirt.device.bits import is_finite, not_a_number
 from tirt.device.prelude import Array, Record, Template, ti, vec3
@@ -54,10 +52,9 @@ class Film:
                 row += pixels
             self.sum[pixel], self.kept[pixel], self.dropped[pixel] = total, kept, dropped
 
-    def develop(self, width: int, height: int) -> tuple[geometry.Array, int]:
-        """The mean of each pixel, NaN where it has no sample, and how many samples were dropped in all."""
-        mean = np.empty((height, width, 3), np.float32)
-        return mean, self._read(mean.reshape(-1, 3))
+    def develop(self, mean: geometry.Array) -> int:
+        """Fills in the mean of each pixel, NaN where it has no sample. Returns how many samples were dropped."""
+        return int(self._read(mean.reshape(-1, 3)))
 
     @ti.kernel
     def _read(self, mean: Array) -> ti.i64:

@@ -2,28 +2,42 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeAlias
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from tirt.components.film import blank_film
 from tirt.device import backend
 from tirt.device.prelude import ti
 from tirt.device.samplers import sampler_named
+from tirt.host.geometry import Array
 from tirt.host.options import Options
 from tirt.host.result import Interrupted, Result
 from tirt.packing.tables import Packed
 from tirt.transport.kernel import Launch, queue_of_capacity, trace_jobs
 from tirt.transport.schedule import Schedule
-from tirt.transport.world import upload_world
+from tirt.transport.world import World, upload_world
 
 Progress: TypeAlias = Callable[[float], object]
 
 
 def run(packed: Packed, options: Options, backend_name: str | None, debug: bool, progress: Progress | None) -> Result:
-    with backend.running(backend_name, debug):
-        return _render(packed, options, progress)
+    with ThreadPoolExecutor(1) as helper, backend.running(backend_name, debug):
+        # The first touch of fresh memory takes as long as a short render, so it happens meanwhile.
+        image = helper.submit(np.full, (options.height, options.width, 3), np.nan, np.float32)
+        return _render(packed, options, image, progress)
 
 
-def _render(packed: Packed, options: Options, progress: Progress | None) -> Result:
+@backend.once_per_runtime
+def _compile(world: World, integrator: str, sampler: Any, queue: Any, film: Any) -> None:
+    """Runs both kernels on no jobs, so that compilation stays off the clock."""
+    trace_jobs(world, integrator, sampler, queue, Launch())
+    film.add(queue.tallies, 0, 0, 1)
+    ti.sync()
+
+
+def _render(packed: Packed, options: Options, image: Future[Array], progress: Progress | None) -> Result:
     schedule = Schedule(options, packed.cost, backend.cpu_threads() if backend.name() == "cpu" else None)
     sampler, world = sampler_named(options.sampler), upload_world(packed)
     queue, film = queue_of_capacity(schedule.tuning.largest_launch), blank_film(options.pixels)
@@ -37,10 +51,10 @@ def _render(packed: Packed, options: Options, progress: Progress | None) -> Resu
         return time.perf_counter() - started
 
     def result() -> Result:
-        mean, non_finite = film.develop(options.width, options.height)
+        non_finite = film.develop(mean := image.result())
         return Result(mean, schedule.spp_done, seconds, str(backend.name()), non_finite, options)
 
-    launch(schedule.next_launch() | {"jobs": 0, "threads": 0})  # compiles, off the clock
+    _compile(world, options.integrator, sampler, queue, film)
     try:
         while schedule.jobs_done < schedule.jobs:
             members = schedule.next_launch()
