@@ -19,6 +19,7 @@ from tirt.host import machine
 from tirt.host.errors import OptionError
 
 STALE_LOCK_SECONDS = 10
+CPU_LOOP_CHUNK = 512  # Taichi gives a CPU thread at least this many turns of a parallel loop
 _STARTED_HERE = "started by tirt"
 _device_in_use = threading.RLock()
 

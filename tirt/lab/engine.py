@@ -30,14 +30,14 @@ LARGEST_LAUNCH = 2**28  # in jobs
 
 @dataclass(frozen=True)
 class Tuning:
-    threads: int
+    dealt_jobs: int  # one to each thread. On a CPU the first core would get them all
     fewest_jobs: int
     largest_job: int  # in samples
     first_launch: int  # in samples
 
 
-GPU = Tuning(threads=2**18, fewest_jobs=2**17, largest_job=512, first_launch=2**26)
-CPU = Tuning(threads=2**14, fewest_jobs=2**12, largest_job=1024, first_launch=2**12)
+GPU = Tuning(dealt_jobs=2**18, fewest_jobs=2**17, largest_job=512, first_launch=2**26)
+CPU = Tuning(dealt_jobs=0, fewest_jobs=2**12, largest_job=1024, first_launch=2**12)
 
 _totals = backend.once_per_runtime(Totals)
 _summing_kernel = backend.once_per_runtime(summing_kernel)
@@ -94,11 +94,12 @@ def _sums(trial: Trial, plan: SamplingPlan, pivot: Array) -> tuple[Array, float]
     job_size = min(max(1, plan.samples // tuning.fewest_jobs), tuning.largest_job)
     jobs = plan.runs * math.ceil(run_length / job_size)
     shape = {name: getattr(plan, name) for name in ("seed", "samples", "replicates", "runs")} | {"job_size": job_size}
-    sum_values = _summing_kernel(trial, numbers, components, totals, tuning.threads)
+    threads = tuning.dealt_jobs or backend.CPU_LOOP_CHUNK * backend.cpu_threads()
+    sum_values = _summing_kernel(trial, numbers, components, totals, threads, tuning.dealt_jobs)
     totals.pivot.from_numpy(np.resize(pivot, limits.MAX_COMPONENTS))
 
     def launch(first_job: int, count: int) -> tuple[Array, float]:
-        next_job = first_job + tuning.threads
+        next_job = first_job + tuning.dealt_jobs
         totals.prepare(**shape, first_job=first_job, end_job=first_job + count, next_job=next_job, bad_job=NO_JOB)
         started = time.perf_counter()
         sum_values()

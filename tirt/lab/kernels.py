@@ -50,8 +50,13 @@ def keep_values(trial: Template, numbers: Template, seed: ti.u32, run: ti.i32, f
     return length
 
 
-def summing_kernel(trial: Callable[..., Any], numbers: Any, components: int, totals: Totals, threads: int) -> Any:
-    """A kernel without arguments, because passing any would take longer than summing ten million samples."""
+def summing_kernel(
+    trial: Callable[..., Any], numbers: Any, components: int, totals: Totals, threads: int, dealt: int
+) -> Any:
+    """A kernel without arguments, because passing any would take longer than summing ten million samples.
+
+    `dealt` is `threads` to deal each thread its first job, or 0 to take all jobs from the queue.
+    """
 
     @ti.kernel
     def sum_values():  # type: ignore[no-untyped-def]
@@ -60,6 +65,8 @@ def summing_kernel(trial: Callable[..., Any], numbers: Any, components: int, tot
                 totals.launch[member] for member in ti.static(range(NEXT_JOB))
             ]
             job = first_job + thread
+            if ti.static(not dealt):
+                job = ti.atomic_add(totals.launch[NEXT_JOB], 1)
             while job < end_job:  # a job is `job_size` samples of one run; jobs sweep the runs again and again
                 run, first = ti.i32(ti.raw_mod(job, runs)), ti.i32(ti.raw_div(job, runs) * job_size)
                 end = ti.i32(ti.min(first + job_size, ti.raw_div(samples + runs - 1 - run, runs)))
@@ -67,7 +74,7 @@ def summing_kernel(trial: Callable[..., Any], numbers: Any, components: int, tot
                 for row in range(2 * components):
                     if not totals.sums.add(row, ti.raw_mod(run, ti.i32(replicates)), sums[row >> 1, row & 1]):
                         ti.atomic_min(totals.launch[BAD_JOB], job)
-                if first_job + threads >= end_job:
+                if first_job + dealt >= end_job:
                     break
                 job = ti.atomic_add(totals.launch[NEXT_JOB], 1)
 

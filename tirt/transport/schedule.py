@@ -7,6 +7,7 @@ clock, and where they are cut changes no pixel.
 import math
 from dataclasses import dataclass
 
+from tirt.device.backend import CPU_LOOP_CHUNK
 from tirt.host.options import Options
 
 SHADING_COST = 8  # costs are counted in shape tests
@@ -15,7 +16,6 @@ MOST_JOBS_PER_PIXEL = 1024  # where possible, because one thread adds them up
 MOST_GROWTH = 16  # from one launch to the next
 MOST_TOTAL_GROWTH = 64  # or after rows of sky, one launch could take on all the costly rows
 GPU_THREADS = 2**19
-CPU_LOOP_CHUNK = 512  # Taichi gives a CPU thread at least this many turns of a parallel loop
 
 
 @dataclass(frozen=True)
