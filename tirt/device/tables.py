@@ -22,6 +22,7 @@ class Table:
         self.layout = {name: (getattr(kind, "dtype", kind), getattr(kind, "n", 1)) for name, kind in members.items()}
         words = sum(size for _, size in self.layout.values())
         self.paired, self.columns = words > 1, (words + 1) // 2
+        self.words_a_row = 2 * self.columns if self.paired else 1
         self.stored, self.stored_count = ti.field(ti.u64 if self.paired else ti.u32), ti.field(ti.i32, shape=())
         ti.root.dense(ti.i, capacity).dense(ti.j, self.columns).place(self.stored)
 
@@ -41,7 +42,7 @@ class Table:
         return members["value"] if "value" in members else self.record(**members)
 
     def fill(self, words: Any, columns: Columns) -> None:
-        rows, start = words.reshape(-1, self.columns * (1 + self.paired)), 0
+        rows, start = words.reshape(-1, self.words_a_row), 0
         for name, (dtype, size) in self.layout.items():
             part = rows[:, start : start + size].view(np.float32 if dtype == ti.f32 else np.int32)
             part[:], start = columns[name].reshape(-1, size), start + size
@@ -64,7 +65,7 @@ def length_of(columns: Columns) -> int:
 def upload(tables: Sequence[Table], contents: Sequence[Columns]) -> None:
     """Fills all tables in one launch, from one array that begins with each table's start and length."""
     lengths = list(map(length_of, contents))
-    sizes = [length * table.columns * (1 + table.paired) for table, length in zip(tables, lengths, strict=True)]
+    sizes = [length * table.words_a_row for table, length in zip(tables, lengths, strict=True)]
     starts = np.cumsum([2 * len(tables), *sizes]).tolist()
     words = np.zeros(starts[-1], np.uint32)
     words[: starts[0]] = starts[:-1] + lengths

@@ -149,14 +149,19 @@ def _check_shapes(scene: Scene) -> None:
 
 def _resolve_material_names(scene: Scene) -> None:
     """Takes a name that differs only in letter case, or in how its accents are encoded, if just one does."""
+    unmatched = [
+        (key, row, shape)
+        for key in SHAPE_KINDS
+        for row, shape in enumerate(getattr(scene, key))
+        if shape.material not in scene.materials
+    ]
+    if not unmatched:
+        return
     alike: dict[str, list[str]] = {}
-    for key in SHAPE_KINDS:
-        for row, shape in enumerate(getattr(scene, key)):
-            if shape.material not in scene.materials:
-                for name in () if alike else scene.materials:
-                    alike.setdefault(folded(name), []).append(name)
-                names = alike.get(folded(shape.material), [])
-                if len(names) != 1:
-                    cause = unknown("material", shape.material, names or scene.materials)
-                    raise InputError(f"{key}[{row}].material", cause)
-                shape.material = names[0]
+    for name in scene.materials:
+        alike.setdefault(folded(name), []).append(name)
+    for key, row, shape in unmatched:
+        names = alike.get(folded(shape.material), [])
+        if len(names) != 1:
+            raise InputError(f"{key}[{row}].material", unknown("material", shape.material, names or scene.materials))
+        shape.material = names[0]

@@ -25,9 +25,8 @@ def possible_sizes(extent: Array, most_cells: int) -> Array:
     return np.asarray(sizes[sizes.prod(axis=1) <= most_cells])
 
 
-def fitted_cells(extent: Array, most_cells: int, shortest_side: float) -> Array:
-    """The finest of those whose cells are no shorter than that."""
-    sizes = possible_sizes(extent, most_cells)
+def finest_of(sizes: Array, extent: Array, shortest_side: float) -> Array:
+    """The last of `possible_sizes` whose cells are no shorter than that."""
     return np.asarray(sizes[sizes.max(axis=1) <= max(1, extent.max() / shortest_side)][-1])
 
 

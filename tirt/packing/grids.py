@@ -3,7 +3,7 @@
 import numpy as np
 
 from tirt.host.geometry import Array, Bounds
-from tirt.packing.cells import cells_of, fitted_cells, longest_sides, places_of, possible_sizes, sample_of
+from tirt.packing.cells import cells_of, finest_of, longest_sides, places_of, possible_sizes, sample_of
 from tirt.packing.groups import grouped
 from tirt.packing.tables import Tables
 
@@ -72,7 +72,7 @@ def _best_size(bounds: Bounds, whole: Bounds, most_cells: int) -> Array:
     items = len(bounds) * spans.prod(axis=1).mean(axis=0)
     size: Array = sizes[np.argmin((x * y + y * z + z * x) * (STEP_COST * sizes.prod(axis=1) + items))]
     # But rays start from shapes, so where those lie close together, finer cells pay.
-    finest, centres = fitted_cells(extent, most_cells, float(np.median(longest_sides(some)))), bounds.centres()
+    finest, centres = finest_of(sizes, extent, float(np.median(longest_sides(some)))), bounds.centres()
     while size.max() < finest.max():
         counts = np.bincount(cells_of(centres, whole, size))
         if counts @ counts <= CROWDED * len(bounds):

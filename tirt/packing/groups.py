@@ -7,7 +7,7 @@ out into a group of their own. The groups are a flat list, and a ray tries every
 import numpy as np
 
 from tirt.host.geometry import Array, Bounds
-from tirt.packing.cells import cells_of, fitted_cells, longest_sides, sample_of
+from tirt.packing.cells import cells_of, finest_of, longest_sides, possible_sizes, sample_of
 
 MOST_SCANNED = 32  # in a scene that has no grid
 MOST_LEFT_OVER = 12  # a group this small is scanned too
@@ -63,7 +63,8 @@ def _strays(bounds: Bounds, typical: float) -> Array:
 def _clusters(bounds: Bounds, typical: float, spare: int) -> Array:
     """For each shape the number of its cluster, or 0. Many clusters are better left to one fine grid."""
     whole = bounds.whole()
-    size = fitted_cells(whole.high - whole.low, len(bounds) // 2, typical)
+    extent = whole.high - whole.low
+    size = finest_of(possible_sizes(extent, len(bounds) // 2), extent, typical)
     cell = cells_of(bounds.centres(), whole, size)
     dense = np.bincount(cell, minlength=size.prod()).reshape(size) > 2 * DENSE
     if dense.any():

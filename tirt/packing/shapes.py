@@ -28,6 +28,7 @@ class Shapes:
     material: Array
     bounds: Bounds
     face: Array  # its first
+    face_count: Array
 
     @classmethod
     def of(cls, scene: Scene, material: Array, materials: Materials, glows: Array) -> Self:
@@ -42,9 +43,9 @@ class Shapes:
         first, second, third = (np.argsort(rank[each], kind="stable") for each in (of_spheres, of_boxes, of_quads))
         spheres, boxes, quads = spheres[first].moved(-origin), boxes[second].moved(-origin), quads[third].moved(-origin)
         material = np.concatenate([of_spheres[first], of_boxes[second], of_quads[third]])
-        faces = np.repeat([1, 6, 1], [len(spheres), len(boxes), len(quads)])
+        face_count = np.repeat([1, 6, 1], [len(spheres), len(boxes), len(quads)])
         bounds = spheres.bounds() + boxes.bounds() + quads.bounds()
-        return cls(origin, spheres, boxes, quads, material, bounds, faces.cumsum() - faces)
+        return cls(origin, spheres, boxes, quads, material, bounds, face_count.cumsum() - face_count, face_count)
 
     @property
     def first_quad(self) -> int:
@@ -91,12 +92,11 @@ class Shapes:
         """A sphere's has no plane."""
         box_normal, box_distance = self.boxes.planes()
         spheres = np.zeros((len(self.spheres), 3))
-        faces = np.repeat([1, 6, 1], [len(self.spheres), len(self.boxes), len(self.quads)])
         return {
             "normal": np.concatenate([spheres, box_normal, quad_table["normal"]], dtype=np.float32),
             "distance": np.concatenate([spheres[:, 0], box_distance, quad_table["distance"]], dtype=np.float32),
-            "material": self.material.astype(np.int32).repeat(faces),
-            "lamp_density": lamp_density.astype(np.float32).repeat(faces),
+            "material": self.material.astype(np.int32).repeat(self.face_count),
+            "lamp_density": lamp_density.astype(np.float32).repeat(self.face_count),
         }
 
 
