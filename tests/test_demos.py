@@ -194,3 +194,13 @@ def test_forever_prints_until_ctrl_c_and_keeps_its_rows(folder, backend):
     assert np.all(np.abs(estimates - math.pi) < stats.norm.isf(FALSE_ALARMS / len(lines)) * errors)
     kept = [int(row["points"]) for row in csv.DictReader(Path("a.csv").read_text().splitlines())]
     assert kept[0] == 1024 and kept[-1] >= points[-1]
+
+
+def test_files_are_written_even_if_the_reader_of_the_output_has_gone(run, monkeypatch):
+    def closed_pipe(report):
+        raise BrokenPipeError
+
+    monkeypatch.setattr("tirt.cli.reports.show", closed_pipe)
+    with pytest.raises(BrokenPipeError):
+        run("demo buffon --samples 100 --csv a.csv --plot a.png")
+    assert Path("a.csv").stat().st_size and Path("a.png").stat().st_size

@@ -53,14 +53,15 @@ def demo(
     )
 
     with terminal.ctrl_c_ignored():
-        if json:
-            terminal.print_json(reports.as_json(report))
-        elif not forever:
-            reports.show(report)
+        # Files first: under `| head`, printing ends the process.
         if csv_path:
             reports.write_csv(report, csv_path)
         if plot_path:
             plots.write_plot(report.charts, plot_path)
+        if json:
+            terminal.print_json(reports.as_json(report))
+        elif not forever:
+            reports.show(report)
     if forever:
         raise KeyboardInterrupt
 
