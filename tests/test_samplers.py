@@ -4,14 +4,14 @@ from support import FALSE_ALARMS, cell_counts, is_net, uniform_p
 
 from tirt.device import sobol
 from tirt.device.prelude import Array, Template, ti
-from tirt.device.samplers import Sample, pixel_key, sampler_named
+from tirt.device.samplers import Sample, pixel_key, sampler_named, stride_for
 from tirt.host.options import SAMPLERS
 
 
 @ti.kernel
-def fill(sampler: Template, addresses: Array, strata: ti.i32, numbers: Array):
+def fill(sampler: Template, addresses: Array, strata: ti.i32, stride: ti.i32, numbers: Array):
     for i in range(addresses.shape[0]):
-        sample = Sample(pixel_key(ti.u32(addresses[i, 0]), addresses[i, 1]), addresses[i, 2], strata)
+        sample = Sample(pixel_key(ti.u32(addresses[i, 0]), addresses[i, 1]), addresses[i, 2], strata, stride)
         numbers[i, 0], numbers[i, 1] = sampler.draw(sample, addresses[i, 3])
 
 
@@ -19,7 +19,7 @@ def draw(sampler, seed=0, pixel=0, index=0, dimension=0, strata=8):
     """Broadcasts over the four parts of an address."""
     addresses = np.stack(np.broadcast_arrays(seed, pixel, index, dimension), axis=-1).astype(np.int32)
     numbers = np.empty((addresses.size // 4, 2), np.float32)
-    fill(sampler_named(sampler), addresses.reshape(-1, 4), strata, numbers)
+    fill(sampler_named(sampler), addresses.reshape(-1, 4), strata, stride_for(strata), numbers)
     assert numbers.min() >= 0 and numbers.max() < 1
     return numbers.reshape(*addresses.shape[:-1], 2).astype(float)
 

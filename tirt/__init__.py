@@ -10,6 +10,8 @@ _MODULES = {
     "tirt.api": ["render"],
     "tirt.host.errors": ["InputError"],
     "tirt.host.estimate": ["Estimate"],
+    "tirt.host.merging": ["merge"],
+    "tirt.host.render_files": ["load_render"],
     "tirt.host.options": ["RenderWarning"],
     "tirt.host.result": ["Interrupted", "Result"],
     "tirt.host.scene": [
@@ -24,7 +26,9 @@ if TYPE_CHECKING:
     from tirt.api import render as render
     from tirt.host.errors import InputError as InputError
     from tirt.host.estimate import Estimate as Estimate
+    from tirt.host.merging import merge as merge
     from tirt.host.options import RenderWarning as RenderWarning
+    from tirt.host.render_files import load_render as load_render
     from tirt.host.result import Interrupted as Interrupted
     from tirt.host.result import Result as Result
     from tirt.host.scene import Box as Box

@@ -3,12 +3,15 @@
 import os
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 
-from tirt.host import images
+from tirt.host import images, machine
 from tirt.host.errors import OptionError
+from tirt.host.identity import identify
 from tirt.host.options import RenderWarning, checked_backend, checked_switch, resolve_options
-from tirt.host.result import Result
-from tirt.host.scene_files import SceneSource, load_scene
+from tirt.host.output import Checkpoints, Output
+from tirt.host.result import Interrupted, Result
+from tirt.host.scene_files import SceneSource, load_scene, scene_name
 from tirt.packing.scenes import pack
 
 
@@ -21,12 +24,15 @@ def render(
     max_depth: int | None = None,
     sampler: str | None = None,
     nostrat: bool = False,
-    integrator: str = "mis",
-    seed: int = 0,
+    integrator: str | None = None,
+    seed: int | None = None,
+    time: float | None = None,
+    target_error: float | None = None,
     backend: str | None = None,
     debug: bool = False,
     out: str | os.PathLike[str] | None = None,
     gamma: str | float | None = None,
+    resume: bool = False,
     progress: Callable[[float], object] | None = None,
 ) -> Result:
     """Renders a scene, given as a number, a name, a .toml path or a `Scene`.
@@ -37,13 +43,12 @@ def render(
     Raises `InputError` before any work starts, and on Ctrl-C `Interrupted`, which holds the samples so far.
     """
     loaded = load_scene(scene)
-    if out is not None:
-        images.checked_output(out, gamma)
-    elif gamma is not None:
-        raise OptionError("gamma", "needs out, as a result is always linear; or pass it to result.save")
+    output = _output(images.optional_output(out, gamma), gamma, checked_switch("resume", resume))
+    earlier = output.earlier if output else None
     backend, debug = checked_backend(backend), checked_switch("debug", debug)
     options = resolve_options(
         loaded.render,
+        earlier.options_to_resume() if earlier else None,
         width=width,
         height=height,
         spp=spp,
@@ -52,15 +57,34 @@ def render(
         nostrat=nostrat,
         integrator=integrator,
         seed=seed,
+        time=time,
+        target_error=target_error,
     )
+    identity = identify(loaded, scene_name(scene))
+    if output:
+        output.guard(identity, options)
+    if earlier and earlier.satisfies(options):
+        warnings.warn(f"{out} has {earlier.spp} spp already; ask for more to add to it", RenderWarning, stacklevel=2)
+        return earlier
     packed = pack(loaded, options.width, options.height, options.integrator == "mixture")
 
     from tirt.transport import driver  # imports Taichi, which bad input should not wait for
 
-    result = driver.run(packed, options, backend, debug, progress)
-    if out is not None:
-        result.save(out, gamma)
+    request = driver.Request(packed, identity, options, earlier, progress, output.offer if output else None)
+    result = driver.run(request, backend, debug)
+    with machine.interruptions_held(drop=not result.finished):
+        path = output.save(result) if output else None
+    if not result.finished:
+        raise Interrupted(result, path)
     if result.non_finite:
         message = f"{result.non_finite:,} samples were not finite and are left out of the image"
         warnings.warn(message, RenderWarning, stacklevel=2)
     return result
+
+
+def _output(path: Path | None, gamma: str | float | None, resume: bool) -> Output | None:
+    if path and images.is_exr(path):
+        return Checkpoints(path, resume)
+    if resume:
+        raise OptionError("resume", "continues an .exr file, so it needs one as --out")
+    return Output(path, gamma) if path else None

@@ -20,23 +20,28 @@ def flag(parameter: str) -> str:
     return "--" + parameter.replace("_", "-")
 
 
-def parse(command: Callable[..., None], words: list[str]) -> Callable[[], None]:
+def parse(command: Callable[..., int | None], words: list[str]) -> Callable[[], int | None]:
     import fire
 
     parameters = inspect.signature(command).parameters
+    flags, further = _spelt_out(command.__name__, parameters, words)
     calls = []
 
     @fire.decorators.SetParseFns(**{name: _parser(parameter) for name, parameter in parameters.items()})
     @functools.wraps(command)
     def record(*args: Any, **kwargs: Any) -> None:
-        calls.append(functools.partial(command, *args, **kwargs))
+        calls.append(functools.partial(command, *args, *further, **kwargs))
 
-    fire.Fire(record, command=_spelt_out(command.__name__, parameters, words))
+    fire.Fire(record, command=flags)
     return calls[0]
 
 
-def _spelt_out(command: str, parameters: Mapping[str, inspect.Parameter], words: list[str]) -> list[str]:
-    """Every argument as `--name=value`, the one form that fire cannot misread."""
+def _spelt_out(
+    command: str, parameters: Mapping[str, inspect.Parameter], words: list[str]
+) -> tuple[list[str], list[str]]:
+    """Every argument as `--name=value`, the one form that fire cannot misread; and the words for a `*parameter`."""
+    named = [name for name, parameter in parameters.items() if parameter.kind is not parameter.VAR_POSITIONAL]
+    further: list[str] = []
     values: dict[str, str] = {}
     positional = [name for name, parameter in parameters.items() if parameter.kind is parameter.POSITIONAL_OR_KEYWORD]
     words = list(words)
@@ -45,21 +50,24 @@ def _spelt_out(command: str, parameters: Mapping[str, inspect.Parameter], words:
         if _is_flag(word):
             written, has_value, value = word.partition("=")
             name = written.lstrip("-").replace("-", "_").lower()
-            if name not in parameters:
-                raise InputError(command, unknown("option", written, map(flag, parameters)))
+            if name not in named:
+                raise InputError(command, unknown("option", written, map(flag, named)))
             if not has_value and parameters[name].annotation is bool:
                 value = words.pop(0) if words and words[0].lower() in ("true", "false") else "true"
             elif not has_value and words and not _is_flag(words[0]):
                 value = words.pop(0)
         elif positional:
             name, value = positional.pop(0), word
+        elif len(named) < len(parameters):
+            further.append(word)
+            continue
         else:
             raise InputError(command, f"unexpected {quoted(word)}; an option goes by its name, as in --name VALUE")
         if not value:
             raise InputError(flag(name), "needs a value")
         if values.setdefault(name, value) != value:
             raise InputError(flag(name), f"is given twice: {quoted(values[name])} and {quoted(value)}")
-    return [f"--{name}={value}" for name, value in values.items()]
+    return [f"--{name}={value}" for name, value in values.items()], further
 
 
 def _is_flag(word: str) -> bool:

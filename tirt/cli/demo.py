@@ -52,7 +52,7 @@ def demo(
         _pi_forever(seed, backend, json) if forever else demos.run(demo, samples=samples, seed=seed, backend=backend)
     )
 
-    with terminal.ctrl_c_ignored():
+    with machine.interruptions_held():
         # Files first: under `| head`, printing ends the process.
         if csv_path:
             reports.write_csv(report, csv_path)

@@ -14,14 +14,18 @@ import sys
 from collections.abc import Callable, Sequence
 
 import tirt
+from tirt.cli import terminal
 from tirt.cli.arguments import flag, parse
 from tirt.cli.demo import demo
 from tirt.cli.info import info
+from tirt.cli.merge import merge
 from tirt.cli.render import render
 from tirt.cli.scenes import scenes
 from tirt.host.errors import InputError, OptionError, unknown
 
-COMMANDS: dict[str, Callable[..., None]] = {"render": render, "demo": demo, "scenes": scenes, "info": info}
+COMMANDS: dict[str, Callable[..., int | None]] = {
+    command.__name__: command for command in (render, merge, demo, scenes, info)
+}
 HELP_FLAGS = {"-h", "--help"}
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -31,7 +35,8 @@ def main(words: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the terminal's encoding
     try:
-        _run(list(sys.argv[1:] if words is None else words))
+        with terminal.sigterm_as_ctrl_c():
+            return _run(list(sys.argv[1:] if words is None else words)) or 0
     except InputError as error:
         shown = InputError(flag(error.place), error.cause) if isinstance(error, OptionError) else error
         print(f"tirt: {shown}", file=sys.stderr)
@@ -39,10 +44,9 @@ def main(words: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("tirt: interrupted", file=sys.stderr)
         return INTERRUPTED
-    return 0
 
 
-def _run(words: list[str]) -> None:
+def _run(words: list[str]) -> int | None:
     if words[:1] == ["help"]:
         words = [*words[1:], "--help"]
     if not words or words[0] in HELP_FLAGS:
@@ -55,7 +59,7 @@ def _run(words: list[str]) -> None:
         name = implied if words[0].startswith("-") else words.pop(0)
         if name not in COMMANDS:
             raise InputError("command", unknown("command", name, COMMANDS))
-        if HELP_FLAGS.intersection(words):
-            print(inspect.getdoc(COMMANDS[name]))
-        else:
-            parse(COMMANDS[name], words)()
+        if not HELP_FLAGS.intersection(words):
+            return parse(COMMANDS[name], words)()
+        print(inspect.getdoc(COMMANDS[name]))
+    return None

@@ -1,13 +1,8 @@
 """`tirt render`."""
 
-import contextlib
 import dataclasses
-import itertools
-import os
-import time
-import warnings
-from collections.abc import Iterator
-from pathlib import Path
+import math
+from time import perf_counter
 
 import tirt
 from tirt.cli import terminal
@@ -24,8 +19,11 @@ def render(
     max_depth: int | None = None,
     sampler: str | None = None,
     nostrat: bool = False,
-    integrator: str = "mis",
-    seed: int = 0,
+    integrator: str | None = None,
+    seed: int | None = None,
+    time: float | None = None,
+    target_error: float | None = None,
+    resume: bool = False,
     gamma: str | float | None = None,
     backend: str = "auto",
     debug: bool = False,
@@ -36,7 +34,7 @@ def render(
     Usage: tirt render [SCENE] [OPTIONS]
 
       SCENE, --scene S    a number or name from `tirt scenes`, or a .toml file (default: 10)
-      --out FILE          .png, .jpg, .ppm or .npy (default: <scene name>.png)
+      --out FILE          .png, .jpg, .ppm, .exr or .npy (default: <scene name>.png)
       --spp N             samples per pixel (default: the scene's)
       --width N           in pixels; width or height alone keeps the scene's aspect
       --height N
@@ -45,25 +43,27 @@ def render(
       --nostrat           the same as --sampler independent
       --integrator NAME   mis (default), naive, mixture or random-walk
       --seed N            another seed gives independent noise (default: 0)
+      --time SECONDS      stop after this long, not counting start-up
+      --target-error E    stop at this relative error, such as 0.01
+      --resume            continue the .exr file named by --out, or add samples to it
       --gamma G           8-bit encoding: srgb or a number (default: srgb, and 2 for .ppm)
       --backend NAME      auto (default), cuda or cpu
       --debug             check bounds and assertions in the kernels; slow
       --json              print the closing line as JSON
 
-    Ctrl-C saves the samples so far, and never over an existing file.
+    Ctrl-C saves the samples so far, and never over another image. A render to .exr saves them as it goes.
     """
-    started = time.perf_counter()
+    started = perf_counter()
     if backend.lower() != "cpu":
         machine.wake_cuda()
-    from tirt.host import images, scene_files
+    from tirt.host import scene_files
 
-    loaded = tirt.load_scene(scene)
-    path = images.checked_output(out or f"{scene_files.scene_path(scene).stem}.png", gamma)
+    path = out or f"{scene_files.scene_name(scene)}.{'exr' if resume else 'png'}"
     interruption = None
     try:
-        with _warnings_as_notes(), terminal.progress_bar() as progress:
+        with terminal.warnings_as_notes(), terminal.progress_bar() as progress:
             result = tirt.render(
-                loaded,
+                scene,
                 spp=spp,
                 width=width,
                 height=height,
@@ -72,37 +72,36 @@ def render(
                 nostrat=nostrat,
                 integrator=integrator,
                 seed=seed,
+                time=time,
+                target_error=target_error,
                 backend=backend,
                 debug=debug,
+                out=path,
+                gamma=gamma,
+                resume=resume,
                 progress=progress,
             )
     except tirt.Interrupted as error:
-        interruption, result, path = error, error.result, _unused_name(path)
-    with terminal.ctrl_c_ignored():
-        result.save(path, gamma)
+        interruption, result, path = error, error.result, str(error.path)
 
-    options, total = result.options, time.perf_counter() - started
+    options, facts, total = result.options, summary(path, result), perf_counter() - started
     if json:
-        outcome = {name: getattr(result, name) for name in ("spp", "backend", "seconds", "non_finite")}
-        report = {"file": str(path), **dataclasses.asdict(options), **outcome}
-        terminal.print_json(report | {"total_seconds": total, "interrupted": bool(interruption)})
+        terminal.print_json(facts | {"total_seconds": total, "interrupted": bool(interruption)})
     else:
-        samples = f"{result.spp} of {options.spp}" if interruption else result.spp
+        has_goal = interruption and options.time is None and not options.target_error
+        samples = f"{result.spp} of {options.spp}" if has_goal else result.spp
         device = terminal.device_name(result.backend)
         times = f"rendered in {terminal.duration(result.seconds)}, {terminal.duration(total)} in all"
-        terminal.say(f"{path}: {options.width} x {options.height}, {samples} spp on {device}, {times}")
+        terminal.say(f"{path}: {options.size}, {samples} spp on {device}, {error_in_words(result)}, {times}")
     if interruption:
         raise interruption
 
 
-def _unused_name(path: Path) -> Path:
-    others = (path.with_stem(f"{path.stem}.partial-{number}") for number in itertools.count(1))
-    return next(name for name in itertools.chain([path], others) if not os.path.lexists(name))
+def summary(path: str, result: "tirt.Result") -> dict[str, object]:
+    outcome = {name: getattr(result, name) for name in ("spp", "relative_error", "backend", "seconds", "non_finite")}
+    return {"file": path, **dataclasses.asdict(result.options), **outcome}
 
 
-@contextlib.contextmanager
-def _warnings_as_notes() -> Iterator[None]:
-    with warnings.catch_warnings():
-        warnings.simplefilter("always", tirt.RenderWarning)
-        warnings.showwarning = lambda message, *_, **__: terminal.note(message)
-        yield
+def error_in_words(result: "tirt.Result") -> str:
+    error = result.relative_error
+    return "relative error unknown (too few samples)" if math.isnan(error) else f"relative error {error:.2g}"

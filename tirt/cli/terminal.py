@@ -5,8 +5,10 @@ import json
 import re
 import signal
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+import tirt
 from tirt.host import machine
 from tirt.host.errors import printable
 
@@ -19,8 +21,17 @@ def note(line: object) -> None:
     print(f"tirt: {printable(line)}", file=sys.stderr)
 
 
+@contextlib.contextmanager
+def warnings_as_notes() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", tirt.RenderWarning)
+        warnings.showwarning = lambda message, *_, **__: note(message)
+        yield
+
+
 def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2))
+    """NaN and infinity, which JSON lacks, become null."""
+    print(json.dumps(json.loads(json.dumps(value), parse_constant=lambda _: None), indent=2))
 
 
 def print_table(rows: Sequence[Mapping[str, object]]) -> None:
@@ -60,9 +71,10 @@ def progress_bar() -> Iterator[Callable[[float], None] | None]:
 
 
 @contextlib.contextmanager
-def ctrl_c_ignored() -> Iterator[None]:
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+def sigterm_as_ctrl_c() -> Iterator[None]:
+    """Batch systems end a job with SIGTERM."""
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
+        signal.signal(signal.SIGTERM, handler)

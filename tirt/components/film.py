@@ -1,11 +1,14 @@
-"""The framebuffer: for each pixel, the sum of its samples."""
+"""The framebuffer: for each pixel, the sum of its samples and their spread."""
 
+from tirt.components.spread import Spread, ends_large_batch, ends_small_batch, stratification_gain, with_batch
 from tirt.device import backend
 from tirt.device.bits import is_finite, not_a_number
-from tirt.device.prelude import Array, Record, Template, ti, vec3
-from tirt.host import geometry, limits
+from tirt.device.prelude import Array, Record, Several, Template, ti, vec3
+from tirt.host import limits
+from tirt.host.noise import DARK
 
 SMALLEST_CAPACITY = 2**19
+TILE = 16  # one pixel has too few large batches, so those of a tile are pooled
 
 
 @ti.dataclass
@@ -26,20 +29,28 @@ def add_sample(tally: Template, radiance: vec3) -> None:
         tally.dropped += 1
 
 
+@ti.func
+def _mean(total: Template, kept: ti.i32) -> vec3:
+    return ti.cast(total * (1 / ti.f64(ti.max(kept, 1))), ti.f32)
+
+
 @ti.data_oriented
 class Film:
     def __init__(self, capacity: int) -> None:
         self.sum = ti.Vector.field(3, ti.f64, capacity)  # a single-precision sum drifts long before 2²⁴ samples
         self.kept = ti.field(ti.i32, capacity)
         self.dropped = ti.field(ti.i32, capacity)
+        self.small, self.large = Spread.field(shape=capacity), Spread.field(shape=capacity)
+        self.gain = ti.field(ti.f32, capacity // TILE + 1)
 
     @ti.kernel
     def clear(self, pixels: ti.i32):  # type: ignore[no-untyped-def]
         for pixel in range(pixels):
             self.sum[pixel], self.kept[pixel], self.dropped[pixel] = 0, 0, 0
+            self.small[pixel], self.large[pixel] = Spread(), Spread()
 
     @ti.kernel
-    def add(self, tallies: Template, count: ti.i32, first_pixel: ti.i32, pixels: ti.i32):  # type: ignore[no-untyped-def]
+    def add(self, tallies: Template, count: ti.i32, first_pixel: ti.i32, pixels: ti.i32, cells: ti.i32):  # type: ignore[no-untyped-def]
         """Tally i belongs to pixel `(first_pixel + i) % pixels`. A pixel's are added in order, so sums repeat."""
         for first in range(ti.min(count, pixels)):
             pixel, row = (first_pixel + first) % pixels, first
@@ -49,24 +60,73 @@ class Film:
                 total += ti.cast(tally.mean, ti.f64) * tally.kept
                 kept += tally.kept
                 dropped += tally.dropped
+                if ends_small_batch(kept + dropped):
+                    self.small[pixel] = with_batch(self.small[pixel], _mean(total, kept), kept + dropped)
+                if ends_large_batch(kept + dropped, cells):
+                    self.large[pixel] = with_batch(self.large[pixel], _mean(total, kept), kept + dropped)
                 row += pixels
             self.sum[pixel], self.kept[pixel], self.dropped[pixel] = total, kept, dropped
 
-    def develop(self, mean: geometry.Array) -> int:
-        """Fills in the mean of each pixel, NaN where it has no sample. Returns how many samples were dropped."""
-        return int(self._read(mean.reshape(-1, 3)))
-
     @ti.kernel
-    def _read(self, mean: Array) -> ti.i64:
-        dropped = ti.i64(0)
-        for pixel in range(mean.shape[0]):
+    def develop(self, image: Array, stratifies: ti.i32, steepest: ti.f32) -> ti.i64:
+        """Fills `image[0]` with the means and `image[1]` with their standard errors, or NaN where they are unknown.
+
+        Returns how many samples were dropped.
+        """
+        height, width, dropped = image.shape[1], image.shape[2], ti.i64(0)
+        tiles_across = (width + TILE - 1) // TILE
+        for tile in range(tiles_across * ((height + TILE - 1) // TILE)):
+            self.gain[tile] = 1
+            if stratifies:
+                top, left = tile // tiles_across * TILE, tile % tiles_across * TILE
+                by_small, by_large = self._pooled_variances(top, left, height, width)
+                self.gain[tile] = stratification_gain(by_small, by_large, steepest)
+        for pixel in range(width * height):
+            y, x, kept = pixel // width, pixel % width, self.kept[pixel]
             if self.dropped[pixel] > 0:
                 dropped += self.dropped[pixel]
+            mean = _mean(self.sum[pixel], kept)
+            variance = with_batch(self.small[pixel], mean, kept + self.dropped[pixel]).variance
+            stderr = ti.sqrt(variance * self.gain[y // TILE * tiles_across + x // TILE] / kept)
             for channel in ti.static(range(3)):
-                mean[pixel, channel] = not_a_number()
-                if self.kept[pixel] > 0:
-                    mean[pixel, channel] = ti.f32(self.sum[pixel][channel] / ti.f64(self.kept[pixel]))
+                image[0, y, x, channel] = ti.select(kept > 0, mean[channel], not_a_number())
+                image[1, y, x, channel] = ti.select((kept > 1) & (variance.x >= 0), stderr[channel], not_a_number())
         return dropped
+
+    @ti.func
+    def _pooled_variances(self, top: ti.i32, left: ti.i32, height: ti.i32, width: ti.i32) -> Several:
+        by_small, by_large = 0.0, 0.0
+        for y in range(top, ti.min(top + TILE, height)):
+            for pixel in range(y * width + left, y * width + ti.min(left + TILE, width)):
+                mean, taken = _mean(self.sum[pixel], self.kept[pixel]), self.kept[pixel] + self.dropped[pixel]
+                small, large = with_batch(self.small[pixel], mean, taken), with_batch(self.large[pixel], mean, taken)
+                if (small.variance.x >= 0) & (large.variance.x >= 0):
+                    by_small += (small.variance / (mean**2 + DARK)).sum()
+                    by_large += (large.variance / (mean**2 + DARK)).sum()
+        return by_small, by_large
+
+    @ti.kernel
+    def read_state(self, kept: Array, spreads: Array):  # type: ignore[no-untyped-def]
+        """What `restore` needs besides the mean, by pixel."""
+        for pixel in kept:
+            kept[pixel] = self.kept[pixel]
+            for size, field in ti.static(enumerate((self.small, self.large))):
+                spreads[pixel, size, 6] = field[pixel].taken
+                for channel in ti.static(range(3)):
+                    spreads[pixel, size, channel] = field[pixel].variance[channel]
+                    spreads[pixel, size, 3 + channel] = field[pixel].mean[channel]
+
+    @ti.kernel
+    def restore(self, mean: Array, kept: Array, taken: Array, spreads: Array):  # type: ignore[no-untyped-def]
+        for pixel in kept:
+            self.kept[pixel], self.dropped[pixel] = kept[pixel], taken[pixel] - kept[pixel]
+            for channel in ti.static(range(3)):
+                self.sum[pixel][channel] = ti.select(kept[pixel] > 0, ti.f64(mean[pixel, channel]) * kept[pixel], 0)
+            for size, field in ti.static(enumerate((self.small, self.large))):
+                field[pixel].taken = spreads[pixel, size, 6]
+                for channel in ti.static(range(3)):
+                    field[pixel].variance[channel] = spreads[pixel, size, channel]
+                    field[pixel].mean[channel] = spreads[pixel, size, 3 + channel]
 
 
 _film_of_capacity = backend.once_per_runtime(Film)

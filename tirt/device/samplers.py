@@ -4,6 +4,7 @@ A dimension is a pair of numbers, and dimension 0 is the position in the pixel. 
 is the same whichever thread takes it, and when.
 """
 
+import math
 from typing import Any
 
 from tirt.device import backend, sobol
@@ -16,7 +17,8 @@ from tirt.device.prelude import Record, Template, ti, uvec2, vec2
 class Sample(Record):
     key: ti.u32  # from `pixel_key`
     index: ti.i32
-    strata: ti.i32  # ⌊√spp⌋
+    strata: ti.i32  # the side of the stratified sampler's grid
+    stride: ti.i32  # from `stride_for`
 
 
 @ti.func
@@ -25,7 +27,7 @@ def pixel_key(seed: ti.u32, pixel: ti.i32) -> ti.u32:
 
 
 @ti.func
-def _random_words(key: ti.u32, dimension: ti.i32) -> uvec2:
+def random_words(key: ti.u32, dimension: ti.i32) -> uvec2:
     return mix(multiply_add(2 * dimension + ti.Vector([1, 2]), ti.u32(GOLDEN), key))
 
 
@@ -55,23 +57,32 @@ class Stratified(Independent):
     def draw(self, sample: Template, dimension: ti.i32) -> vec2:
         u = to_unit_interval(self.words(sample, dimension))
         if dimension == 0:
-            u = ti.min(into_cell(u, sample, ti.Vector([sample.strata, sample.strata])), BELOW_ONE)
+            u = ti.min((_cell_of(sample) + u) / sample.strata, BELOW_ONE)
         return u
 
 
 @ti.func
-def into_cell(u: Template, sample: Template, strata: Template) -> Any:
-    """Moves a point of the unit cube into the sample's own cell of a grid with `strata[axis]` cells a side.
+def _cell_of(sample: Template) -> vec2:
+    """First one colour of a chessboard and then the other, because the two differ by just the error of the whole.
 
-    Cells are walked along diagonals from a random start, so that an interrupted render is unbiased too.
+    Within a colour the cells are scattered from a random start, so that an interrupted render is unbiased too.
     """
-    point, rest, cell = u, ti.u32(sample.index), ti.u32(0)
-    for axis in range(u.n):
-        cells, start = ti.u32(strata[axis]), _random_words(sample.key, axis).x >> 2  # raw_mod is signed, even of u32
-        cell = ti.raw_mod(start + rest + cell, cells)
-        rest = ti.raw_div(rest, cells)
-        point[axis] = (cell + u[axis]) / cells
-    return point
+    side = sample.strata
+    cells, half = side * side, side * side >> 1
+    turn = ti.raw_mod(sample.index, cells)
+    if turn < 2 * half:
+        colour = ti.i32(turn >= half)
+        turn = 2 * ti.raw_mod((turn - colour * half) * sample.stride, half) + colour
+    cell = ti.raw_mod(turn + ti.i32(random_words(sample.key, 0).x >> 2), cells)
+    row = ti.raw_div(cell, side)
+    return vec2((cell - row * side) ^ (row & ~side & 1), row)
+
+
+def stride_for(strata: int) -> int:
+    """A step through the cells of one colour that visits them all, far from those just visited."""
+    half = max(strata**2 // 2, 1)
+    longest = min(round(half * (3 - math.sqrt(5)) / 2) + 1, 2**31 // half - 1)
+    return next(stride for stride in range(longest, 0, -1) if math.gcd(stride, half) == 1)
 
 
 class Sobol(Sampler):
@@ -88,7 +99,7 @@ class Sobol(Sampler):
         point = self.table[pair, index & 255]
         for byte in ti.static(range(1, self.digits // 8)):
             point ^= self.table[pair, 256 * byte + ((index >> 8 * byte) & 255)]
-        seeds = _random_words(sample.key ^ ti.u32(index >> ti.static(min(self.digits, 31))), dimension)
+        seeds = random_words(sample.key ^ ti.u32(index >> ti.static(min(self.digits, 31))), dimension)
         return reverse_bits(_owen_scramble(uvec2(point, point >> self.digits), seeds))
 
 

@@ -1,4 +1,4 @@
-"""Writes files so that they are whole or untouched."""
+"""Opens files to read, and writes files so that they are whole or untouched."""
 
 import contextlib
 import os
@@ -9,6 +9,19 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tirt.host.errors import InputError, unknown
+
+STAGING = ".tirt-"  # starts the name of the folder in which a file is written
+
+
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[BinaryIO]:
+    try:
+        with path.open("rb") as file:
+            yield file
+    except FileNotFoundError:
+        raise InputError(path, "no such file") from None
+    except OSError as error:
+        raise InputError(path, f"cannot read it: {error.strerror or error}") from None
 
 
 def checked_target(path: str | os.PathLike[str], extensions: Sequence[str]) -> Path:
@@ -46,7 +59,7 @@ def _staged(path: Path) -> Iterator[tuple[Path, Path]]:
             raise InputError(path, "cannot write it: that is a folder or a device, not a file")
         if target.exists() and not os.access(target, os.W_OK):
             raise InputError(path, "cannot write it: the file is read-only")
-        with tempfile.TemporaryDirectory(prefix=".tirt-", dir=target.parent) as folder:
+        with tempfile.TemporaryDirectory(prefix=STAGING, dir=target.parent) as folder:
             staged = Path(folder, target.name)
             staged.touch()
             yield staged, target

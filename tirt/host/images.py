@@ -17,10 +17,20 @@ PILLOW_FORMATS: dict[str, dict[str, Any]] = {
     ".jpg": _JPEG,
     ".jpeg": _JPEG,
 }
-EXTENSIONS = (*PILLOW_FORMATS, ".ppm", ".npy")
+EXTENSIONS = (*PILLOW_FORMATS, ".ppm", ".exr", ".npy")
 NO_SAMPLE_COLOUR = (255, 0, 255)
 LOWEST_GAMMA, HIGHEST_GAMMA = 0.01, 100
-ROWS_AT_A_TIME = 64  # keeps the temporary arrays of a large image small
+PIXELS_AT_A_TIME = 2**15
+
+
+def bands(height: int, width: int, multiple: int = 1) -> list[slice]:
+    """Rows to work on together, few enough that temporary arrays stay in the processor's cache."""
+    step = max(1, PIXELS_AT_A_TIME // width // multiple) * multiple
+    return [slice(top, min(top + step, height)) for top in range(0, height, step)]
+
+
+def is_exr(path: Path) -> bool:
+    return path.suffix.lower() == ".exr"
 
 
 def checked_output(path: str | os.PathLike[str], gamma: str | float | None) -> Path:
@@ -28,6 +38,12 @@ def checked_output(path: str | os.PathLike[str], gamma: str | float | None) -> P
     target = files.checked_target(path, EXTENSIONS)
     _exponent(gamma, target.suffix.lower())
     return target
+
+
+def optional_output(path: str | os.PathLike[str] | None, gamma: str | float | None) -> Path | None:
+    if path is None and gamma is not None:
+        raise OptionError("gamma", "needs out, as a result is always linear; or pass it to result.save")
+    return None if path is None else checked_output(path, gamma)
 
 
 def save(linear: Array, path: str | os.PathLike[str], gamma: str | float | None = None) -> None:
@@ -56,15 +72,14 @@ def _exponent(gamma: str | float | None, extension: str) -> float | None:
             cause = f"must be srgb or a number from {LOWEST_GAMMA} to {HIGHEST_GAMMA}, not {quoted(gamma)}"
             raise OptionError("gamma", cause)
         exponent = 1 / gamma
-    if extension == ".npy" and exponent != 1:
-        raise OptionError("gamma", "applies to 8-bit images; a .npy file is always linear")
+    if extension in (".exr", ".npy") and exponent != 1:
+        raise OptionError("gamma", f"applies to 8-bit images; {extension} files are always linear")
     return exponent
 
 
 def _to_bytes(linear: Array, exponent: float | None, like_the_book: bool) -> Array:
     pixels = np.empty(linear.shape, np.uint8)
-    for top in range(0, len(linear), ROWS_AT_A_TIME):
-        rows = slice(top, top + ROWS_AT_A_TIME)
+    for rows in bands(*linear.shape[:2]):
         x = np.fmin(np.fmax(linear[rows], 0), 1, dtype=float if like_the_book else None)
         encoded = (
             np.where(x <= 0.0031308, 12.92 * x, 1.055 * x ** (1 / 2.4) - 0.055) if exponent is None else x**exponent

@@ -1,11 +1,14 @@
 """The options of a render, checked and filled in from the scene."""
 
 import math
+import numbers
 import operator
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+
+from msgspec.structs import asdict
 
 from tirt.host import limits, machine
 from tirt.host.errors import OptionError, quoted, unknown
@@ -26,41 +29,61 @@ class Options:
     height: int
     spp: int
     max_depth: int
-    sampler: str
-    integrator: str
-    seed: int
+    sampler: str = "sobol"
+    integrator: str = "mis"
+    seed: int = 0
+    strata: int = 1  # the side of the stratified sampler's grid
+    time: float | None = None
+    target_error: float | None = None
 
     @property
     def pixels(self) -> int:
         return self.width * self.height
 
+    @property
+    def size(self) -> str:
+        return f"{self.width} x {self.height}"
+
 
 def resolve_options(
     defaults: RenderDefaults,
+    resumed: Options | None = None,
     *,
-    width: int | None,
-    height: int | None,
-    spp: int | None,
-    max_depth: int | None,
-    sampler: str | None,
-    nostrat: bool,
-    integrator: str,
-    seed: int,
+    width: int | None = None,
+    height: int | None = None,
+    spp: int | None = None,
+    max_depth: int | None = None,
+    sampler: str | None = None,
+    nostrat: bool = False,
+    integrator: str | None = None,
+    seed: int | None = None,
+    time: float | None = None,
+    target_error: float | None = None,
 ) -> Options:
-    width, height = _image_size(defaults, width, height)
-    spp = defaults.spp if spp is None else whole_number("spp", spp, 1, limits.MAX_SPP)
-    max_depth = defaults.max_depth if max_depth is None else whole_number("max_depth", max_depth, 1, limits.MAX_DEPTH)
+    """What is not given comes from the render that is resumed, or else from the scene."""
+    usual = resumed or Options(**asdict(defaults))
+    width, height = _image_size(usual, width, height)
+    max_depth = usual.max_depth if max_depth is None else whole_number("max_depth", max_depth, 1, limits.MAX_DEPTH)
     if sampler is None:
-        sampler = "independent" if nostrat else "sobol"
+        sampler = "independent" if nostrat else usual.sampler
     sampler = choice("sampler", sampler, SAMPLERS)
     if checked_switch("nostrat", nostrat) and sampler != "independent":
         raise OptionError("nostrat", f"selects the independent sampler, so it cannot go with {sampler}")
-    integrator = choice("integrator", integrator, INTEGRATORS)
-    seed = whole_number("seed", seed, 0, limits.MAX_SEED)
-    if sampler == "stratified" and (square := math.isqrt(spp) ** 2) != spp:
-        warnings.warn(f"the stratified sampler needs a square: {square} spp, not {spp}", RenderWarning, stacklevel=3)
-        spp = square
-    return Options(width, height, spp, max_depth, sampler, integrator, seed)
+    integrator = usual.integrator if integrator is None else choice("integrator", integrator, INTEGRATORS)
+    seed = usual.seed if seed is None else whole_number("seed", seed, 0, limits.MAX_SEED)
+
+    if spp is None and time is None and target_error is None:
+        spp, time, target_error = usual.spp, usual.time, usual.target_error
+    else:
+        spp = None if spp is None else whole_number("spp", spp, 1, limits.MAX_SPP)
+        time = None if time is None else _number("time", time, *limits.TIME_RANGE)
+        target_error = None if target_error is None else _number("target_error", target_error, *limits.ERROR_RANGE)
+    strata = 1 if sampler != "stratified" else resumed.strata if resumed else math.isqrt(spp or usual.spp)
+    whole_grids = max((spp or limits.MAX_SPP) // strata**2, 1) * strata**2
+    if spp and whole_grids != spp:
+        need = f"repeats its grid of {strata**2}" if resumed else "needs a square"
+        warnings.warn(f"the stratified sampler {need}: {whole_grids} spp, not {spp}", RenderWarning, stacklevel=3)
+    return Options(width, height, whole_grids, max_depth, sampler, integrator, seed, strata, time, target_error)
 
 
 def checked_backend(backend: str | None) -> str | None:
@@ -76,7 +99,7 @@ def checked_switch(option: str, value: object) -> bool:
     return bool(value)
 
 
-def _image_size(defaults: RenderDefaults, width: int | None, height: int | None) -> tuple[int, int]:
+def _image_size(defaults: Options, width: int | None, height: int | None) -> tuple[int, int]:
     option = "height" if width is None else "width"
     if width is not None:
         width = whole_number("width", width, 1, limits.MAX_SIDE)
@@ -97,6 +120,12 @@ def whole_number(option: str, value: Any, lowest: int, highest: int) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__") or not lowest <= value <= highest:
         raise OptionError(option, f"must be a whole number from {lowest} to {highest:,}, not {quoted(value)}")
     return operator.index(value)
+
+
+def _number(option: str, value: Any, lowest: float, highest: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not lowest <= float(value) <= highest:
+        raise OptionError(option, f"must be a number from {lowest:g} to {highest:g}, not {quoted(value)}")
+    return float(value)
 
 
 def choice(option: str, value: object, names: Sequence[str]) -> str:

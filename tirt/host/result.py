@@ -1,17 +1,54 @@
 """What a render returns."""
 
+import functools
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
 
-from tirt.host import images
+import numpy as np
+
+from tirt.host import images, noise
+from tirt.host.errors import quoted
 from tirt.host.geometry import Array
+from tirt.host.identity import Identity
 from tirt.host.options import Options
+
+
+@dataclass(frozen=True)
+class Position:
+    """How far a render has come. It sweeps the image, so the first pixels may be ahead of the others."""
+
+    spp: int = 0
+    pixels_ahead: int = 0
+    spp_ahead: int = 0
+
+    def samples(self, pixels: int) -> int:
+        return self.spp * pixels + (self.spp_ahead - self.spp) * self.pixels_ahead
+
+    def by_pixel(self, pixels: int) -> Array:
+        return np.repeat(
+            np.array([self.spp_ahead, self.spp], np.int32), [self.pixels_ahead, pixels - self.pixels_ahead]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Bookmark:
+    """What lets a render that stopped short of its spp go on as if it had not."""
+
+    position: Position
+    time_left: float | None
+    spreads: Array = field(repr=False)  # (height, width, 2, 7): the members of the film's two `Spread`s
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
     mean: Array = field(repr=False)
     """Linear radiance, float32 (height, width, 3), top row first. NaN in a pixel that has no sample."""
+    stderr: Array = field(repr=False)
+    """The standard error of `mean`. NaN where it cannot be known, as from one sample."""
+    samples: Array = field(repr=False)
+    """(height, width): how many samples are in each pixel's mean."""
     spp: int
     """The samples taken in every pixel."""
     seconds: float
@@ -20,15 +57,54 @@ class Result:
     non_finite: int
     """How many samples were NaN or infinite. They are left out of the mean."""
     options: Options
+    scene: Identity
+    seeds: tuple[int, ...]
+    """More than one after a merge."""
+    finished: bool = True
+    bookmark: Bookmark | None = field(default=None, repr=False)
+
+    @functools.cached_property
+    def relative_error(self) -> float:
+        """The RMS of stderr / √(value² + 0.01), which is the square root of relMSE. NaN if it cannot be known."""
+        return noise.relative_error(self.mean, self.stderr)
+
+    @property
+    def position(self) -> Position:
+        return self.bookmark.position if self.bookmark else Position(self.spp)
+
+    def options_to_resume(self) -> Options:
+        return replace(self.options, time=self.bookmark.time_left) if self.bookmark else self.options
+
+    def satisfies(self, options: Options) -> bool:
+        """Whether it is finished, and a render with these options would add nothing."""
+        precise = self.relative_error <= options.target_error if options.target_error else False
+        return self.finished and (self.spp >= options.spp or options.time == 0 or precise)
 
     def save(self, path: str | os.PathLike[str], gamma: str | float | None = None) -> None:
-        """Writes a .png, .jpg, .ppm or .npy file atomically. `gamma` is "srgb" or a number."""
-        images.save(self.mean, path, gamma)
+        """Writes a .png, .jpg, .ppm, .exr or .npy file atomically. `gamma` is "srgb" or a number."""
+        target = images.checked_output(path, gamma)
+        if images.is_exr(target):
+            from tirt.host import render_files
+
+            render_files.write_render(self, target)
+        else:
+            images.save(self.mean, target, gamma)
+
+
+def difference(render: Any, scene: Identity, options: Options, *more: str) -> str | None:
+    """What keeps a render's samples from joining those of this scene: its size, its depth, or `more` options."""
+    if render.scene != scene:
+        changed = render.scene.name == scene.name
+        return "another version of the scene" if changed else f"another scene, {quoted(render.scene.name)}"
+    for name in ("size", "max_depth", *more):
+        if (its := getattr(render.options, name)) != (wanted := getattr(options, name)):
+            return f"{name.replace('_', ' ')} {its}, not {wanted}"
+    return None
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during a render. `result` holds the samples taken until then."""
+    """Ctrl-C during a render. `result` holds the samples taken until then; with `out`, so does the file `path`."""
 
-    def __init__(self, result: Result) -> None:
-        super().__init__(result)
-        self.result = result
+    def __init__(self, result: Result, path: Path | None = None) -> None:
+        super().__init__(result, path)
+        self.result, self.path = result, path

@@ -53,7 +53,7 @@ class Metal(Table, tag="metal"):
     """A mirror, blurred by `fuzz` times a random unit vector."""
 
     albedo: Paint
-    fuzz: Annotated[float, Meta(ge=0, le=1)] = 0
+    fuzz: Annotated[float, Meta(ge=0, le=1)] = 0.0
 
 
 class Dielectric(Table, tag="dielectric"):
@@ -94,8 +94,8 @@ class Box(Table):
     min: Vector
     max: Vector
     material: str
-    rotate_y: Coordinate = 0
-    translate: Vector = (0, 0, 0)
+    rotate_y: Coordinate = 0.0
+    translate: Vector = (0.0, 0.0, 0.0)
 
 
 class Sphere(Table):
@@ -113,9 +113,9 @@ class Camera(Table):
     lookfrom: Vector
     lookat: Vector
     vfov: Annotated[float, Meta(gt=0, lt=180)]
-    vup: Vector = (0, 1, 0)
-    defocus_angle: Annotated[float, Meta(ge=0, lt=180)] = 0
-    focus_dist: Length = 10
+    vup: Vector = (0.0, 1.0, 0.0)
+    defocus_angle: Annotated[float, Meta(ge=0, lt=180)] = 0.0
+    focus_dist: Length = 10.0
 
 
 class RenderDefaults(Table):

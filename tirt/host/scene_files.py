@@ -34,6 +34,10 @@ def load_scene(scene: SceneSource) -> Scene:
         raise InputError(f"{path}{_line_of_entry(text, error.place)}: {error.place}", error.cause) from None
 
 
+def scene_name(scene: SceneSource) -> str:
+    return "made in Python" if isinstance(scene, Scene) else scene_path(scene).stem
+
+
 def scene_path(scene: int | str | os.PathLike[str]) -> Path:
     """The file that holds a scene, or for one built in Python a stand-in. Its stem is the scene's name."""
     text = os.fspath(scene) if isinstance(scene, os.PathLike) else str(scene)

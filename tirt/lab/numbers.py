@@ -6,7 +6,7 @@ import numpy as np
 
 from tirt.device import backend
 from tirt.device.prelude import Template, ti
-from tirt.device.samplers import Independent, Sobol, into_cell
+from tirt.device.samplers import Independent, Sobol, random_words
 from tirt.host import limits
 from tirt.host.sampling_plan import PRECISIONS, SamplingPlan
 
@@ -46,7 +46,7 @@ class Numbers:
             drawn = self.draw(sample, first_pair + pair)
             u[ti.min(2 * pair + 1, dimensions - 1)], u[2 * pair] = drawn.y, drawn.x
         if ti.static(self.stratified):
-            u = ti.min(into_cell(u, sample, self.strata), self.below_one)
+            u = ti.min(_into_cell(u, sample, self.strata), self.below_one)
         return u
 
 
@@ -58,3 +58,18 @@ def numbers_for(plan: SamplingPlan) -> Numbers:
     if numbers.strata:
         numbers.strata.from_numpy(np.resize(np.array(plan.strata, np.int32), limits.MAX_DIMENSIONS))
     return numbers
+
+
+@ti.func
+def _into_cell(u: Template, sample: Template, strata: Template) -> Any:
+    """Moves a point of the unit cube into the sample's own cell of a grid with `strata[axis]` cells a side.
+
+    Cells are walked along diagonals from a random start, so that the first few samples are spread out too.
+    """
+    point, rest, cell = u, ti.u32(sample.index), ti.u32(0)
+    for axis in range(u.n):
+        cells, start = ti.u32(strata[axis]), random_words(sample.key, axis).x >> 2  # raw_mod is signed, even of u32
+        cell = ti.raw_mod(start + rest + cell, cells)
+        rest = ti.raw_div(rest, cells)
+        point[axis] = (cell + u[axis]) / cells
+    return point

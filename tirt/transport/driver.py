@@ -3,68 +3,123 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from tirt.components.film import blank_film
+from tirt.components.spread import steepest_gain
 from tirt.device import backend
 from tirt.device.prelude import ti
 from tirt.device.samplers import sampler_named
+from tirt.host import machine, noise
 from tirt.host.geometry import Array
+from tirt.host.identity import Identity
 from tirt.host.options import Options
-from tirt.host.result import Interrupted, Result
+from tirt.host.result import Bookmark, Position, Result
 from tirt.packing.tables import Packed
 from tirt.transport.kernel import Launch, queue_of_capacity, trace_jobs
 from tirt.transport.schedule import Schedule
+from tirt.transport.stopping import Stopping
 from tirt.transport.world import World, upload_world
 
-Progress: TypeAlias = Callable[[float], object]
+
+@dataclass(frozen=True)
+class Request:
+    packed: Packed
+    scene: Identity
+    options: Options
+    earlier: Result | None = None  # to go on from
+    progress: Callable[[float], object] | None = None
+    offer: Callable[[Callable[[], Result]], None] | None = None  # is given a way to take a checkpoint
 
 
-def run(packed: Packed, options: Options, backend_name: str | None, debug: bool, progress: Progress | None) -> Result:
+def run(request: Request, backend_name: str | None, debug: bool = False) -> Result:
+    """After Ctrl-C, the result is not `finished`."""
     with ThreadPoolExecutor(1) as helper, backend.running(backend_name, debug):
         # The first touch of fresh memory takes as long as a short render, so it happens meanwhile.
-        image = helper.submit(np.full, (options.height, options.width, 3), np.nan, np.float32)
-        return _render(packed, options, image, progress)
+        image = helper.submit(_blank_image, request.options)
+        return _Render(request).run(image)
+
+
+def _blank_image(options: Options) -> Array:
+    return np.full((2, options.height, options.width, 3), np.nan, np.float32)
 
 
 @backend.once_per_runtime
 def _compile(world: World, integrator: str, sampler: Any, queue: Any, film: Any) -> None:
     """Runs both kernels on no jobs, so that compilation stays off the clock."""
     trace_jobs(world, integrator, sampler, queue, Launch())
-    film.add(queue.tallies, 0, 0, 1)
+    film.add(queue.tallies, 0, 0, 1, 1)
     ti.sync()
 
 
-def _render(packed: Packed, options: Options, image: Future[Array], progress: Progress | None) -> Result:
-    schedule = Schedule(options, packed.cost, backend.cpu_threads() if backend.name() == "cpu" else None)
-    sampler, world = sampler_named(options.sampler), upload_world(packed)
-    queue, film = queue_of_capacity(schedule.tuning.largest_launch), blank_film(options.pixels)
-    seconds = 0.0
+class _Render:
+    def __init__(self, request: Request) -> None:
+        self.request, self.options, earlier = request, request.options, request.earlier
+        self.start, self.seconds = (earlier.position, earlier.seconds) if earlier else (Position(), 0.0)
+        cpu_threads = backend.cpu_threads() if backend.name() == "cpu" else None
+        self.schedule = Schedule(self.options, request.packed.cost, cpu_threads, self.start)
+        self.sampler, self.world = sampler_named(self.options.sampler), upload_world(request.packed)
+        self.queue = queue_of_capacity(self.schedule.tuning.largest_launch)
+        self.film = blank_film(self.options.pixels)
+        if earlier:
+            self._restore(earlier)
+        _compile(self.world, self.options.integrator, self.sampler, self.queue, self.film)
+        self.stopping = Stopping(self.options, self.start)
 
-    def launch(members: dict[str, int]) -> float:
-        started = time.perf_counter()
-        trace_jobs(world, options.integrator, sampler, queue, Launch(**members))
-        film.add(queue.tallies, members["jobs"], members["first_pixel"], options.pixels)
+    def run(self, image: Future[Array]) -> Result:
+        request, schedule = self.request, self.schedule
+
+        def relative_error() -> float:
+            return noise.relative_error(*self._developed(image.result())[0])
+
+        try:
+            while (goal := self.stopping.goal(schedule.position, relative_error)) > schedule.position.spp:
+                if request.offer and schedule.position != self.start:
+                    request.offer(lambda: self._result(image.result(), finished=False))
+                self._launch(schedule.next_launch(goal))
+                if request.progress:
+                    request.progress(self.stopping.fraction_done(schedule.position))
+            return self._result(image.result(), finished=True)
+        except KeyboardInterrupt:
+            if schedule.position == self.start:
+                raise
+            with machine.interruptions_held(drop=True):
+                return self._result(image.result(), finished=False)
+
+    @machine.interruptions_held()  # or the film could hold samples that the schedule does not know of
+    def _launch(self, members: dict[str, int]) -> None:
+        options, started = self.options, time.perf_counter()
+        trace_jobs(self.world, options.integrator, self.sampler, self.queue, Launch(**members))
+        self.film.add(self.queue.tallies, members["jobs"], members["first_pixel"], options.pixels, options.strata**2)
         ti.sync()
-        return time.perf_counter() - started
+        took = time.perf_counter() - started
+        self.seconds += took
+        self.schedule.record(members, took)
 
-    def result() -> Result:
-        non_finite = film.develop(mean := image.result())
-        return Result(mean, schedule.spp_done, seconds, str(backend.name()), non_finite, options)
+    def _developed(self, image: Array) -> tuple[Array, int]:
+        steepest = steepest_gain(self.sampler, self.schedule.position.spp)
+        return image, self.film.develop(image, self.options.sampler != "independent", steepest)
 
-    _compile(world, options.integrator, sampler, queue, film)
-    try:
-        while schedule.jobs_done < schedule.jobs:
-            members = schedule.next_launch()
-            took = launch(members)
-            seconds += took
-            schedule.record(members["jobs"], took)
-            if progress:
-                progress(schedule.jobs_done / schedule.jobs)
-        return result()
-    except KeyboardInterrupt:
-        if not schedule.jobs_done:
-            raise
-        raise Interrupted(result()) from None
+    def _result(self, image: Array, finished: bool) -> Result:
+        options, position, shape = self.options, self.schedule.position, image.shape[1:3]
+        (mean, stderr), non_finite = self._developed(image)
+        samples, bookmark = np.broadcast_to(np.int32(position.spp), shape), None
+        if non_finite or position.spp < options.spp:
+            samples, spreads = np.empty(shape, np.int32), np.empty((*shape, 2, 7), np.float32)
+            self.film.read_state(samples.reshape(-1), spreads.reshape(-1, 2, 7))
+            bookmark = Bookmark(position, self.stopping.time_left, spreads) if position.spp < options.spp else None
+        facts = position.spp, self.seconds, str(backend.name()), non_finite, options, self.request.scene
+        return Result(mean, stderr, samples, *facts, (options.seed,), finished, bookmark)
+
+    def _restore(self, earlier: Result) -> None:
+        if earlier.bookmark:
+            spreads = earlier.bookmark.spreads
+        else:  # both sizes of batch start from the error that it ended with
+            taken = np.full((*earlier.samples.shape, 1), earlier.spp, np.float32)
+            variance = np.nan_to_num(earlier.stderr**2 * taken, nan=-1)
+            spreads = np.stack([np.concatenate([variance, np.nan_to_num(earlier.mean), taken], axis=-1)] * 2, axis=2)
+        taken = earlier.position.by_pixel(self.options.pixels)
+        self.film.restore(earlier.mean.reshape(-1, 3), earlier.samples.reshape(-1), taken, spreads.reshape(-1, 2, 7))

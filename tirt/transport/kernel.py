@@ -31,8 +31,9 @@ class Launch(Record):
     jobs_per_claim: ti.i32
     width: ti.i32
     pixels: ti.i32
-    spp: ti.i32
+    end_sample: ti.i32
     strata: ti.i32
+    stride: ti.i32
     max_depth: ti.i32
     seed: ti.u32
 
@@ -48,7 +49,7 @@ def trace_jobs(world: Template, integrator: Template, sampler: Template, queue: 
     queue.next_job[None] = 0
     for _ in range(launch.threads):
         job, end_of_claim, end_of_job = 0, 0, 0
-        pixel, sample, path, tally = vec2(0), Sample(strata=launch.strata), Path(), Tally()
+        pixel, sample, path, tally = vec2(0), Sample(strata=launch.strata, stride=launch.stride), Path(), Tally()
         goes_on = False
         while True:
             if not goes_on:
@@ -77,4 +78,4 @@ def _open_job(launch: Template, job: ti.i32, sample: Template) -> Several:
     sample.key = pixel_key(launch.seed, pixel)
     sample.index = launch.first_sample + sweep * launch.job_size
     corner = vec2(ti.raw_mod(pixel, launch.width), ti.raw_div(pixel, launch.width))
-    return corner, ti.min(sample.index + launch.job_size, launch.spp)
+    return corner, ti.min(sample.index + launch.job_size, launch.end_sample)

@@ -7,12 +7,16 @@ clock, and where they are cut changes no pixel.
 import math
 from dataclasses import dataclass
 
+from tirt.components.spread import SMALL_BATCHES_PER_DOUBLING
 from tirt.device.backend import CPU_LOOP_CHUNK
+from tirt.device.samplers import stride_for
 from tirt.host.options import Options
+from tirt.host.result import Position
 
 SHADING_COST = 8  # costs are counted in shape tests
 COSTLIEST_JOB = 2**20
 MOST_JOBS_PER_PIXEL = 1024  # where possible, because one thread adds them up
+FEWEST_JOBS_PER_PIXEL = 8  # from 64 spp, because errors come from the spread between jobs
 MOST_GROWTH = 16  # from one launch to the next
 MOST_TOTAL_GROWTH = 64  # or after rows of sky, one launch could take on all the costly rows
 GPU_THREADS = 2**19
@@ -49,44 +53,67 @@ CPU = Tuning(
 )
 
 
+def _power_of_two_within(number: int) -> int:
+    return 1 << max(number.bit_length() - 1, 0)
+
+
 class Schedule:
-    def __init__(self, options: Options, tests_per_bounce: int, cpu_threads: int | None) -> None:
-        self.options, self.cpu_threads = options, cpu_threads
+    def __init__(self, options: Options, tests_per_bounce: int, cpu_threads: int | None, position: Position) -> None:
+        self.options, self.cpu_threads, self.position = options, cpu_threads, position
         self.tuning = tuning = CPU if cpu_threads else GPU
         costliest_sample = (tests_per_bounce + SHADING_COST) * options.max_depth
         wanted = max(options.pixels * options.spp // tuning.fewest_jobs, options.spp // MOST_JOBS_PER_PIXEL)
-        size = min(wanted, tuning.largest_job, options.spp, COSTLIEST_JOB // costliest_sample)
-        self.job_size = 2 ** (max(1, size).bit_length() - 1)
-        self.jobs = options.pixels * math.ceil(options.spp / self.job_size)
-        self.jobs_done = 0
-        self._affordable = tuning.first_launch_cost // (costliest_sample * self.job_size)
-        self._most = max(min(MOST_TOTAL_GROWTH * self._affordable, tuning.largest_launch), tuning.smallest_launch)
+        for_errors = options.spp // min(max(math.isqrt(options.spp), 2), FEWEST_JOBS_PER_PIXEL)
+        size = min(wanted, tuning.largest_job, for_errors, COSTLIEST_JOB // costliest_sample)
+        self._largest_job = _power_of_two_within(size)
+        self._affordable = tuning.first_launch_cost // costliest_sample  # in samples
+        self._most = MOST_TOTAL_GROWTH * self._affordable
 
-    @property
-    def spp_done(self) -> int:
-        """The samples that every pixel has."""
-        return min(self.options.spp, self.jobs_done // self.options.pixels * self.job_size)
-
-    def next_launch(self) -> dict[str, int]:
-        """The members of a `Launch`."""
-        options, tuning = self.options, self.tuning
-        jobs = min(max(self._affordable, tuning.smallest_launch), self._most, self.jobs - self.jobs_done)
+    def next_launch(self, goal: int) -> dict[str, int]:
+        """The members of a `Launch` on the way to `goal` samples a pixel."""
+        options, tuning, position = self.options, self.tuning, self.position
+        job_size, end = self._next_sweeps(goal)
+        jobs_left = options.pixels * math.ceil((end - position.spp) / job_size) - position.pixels_ahead
+        affordable = min(self._affordable // job_size, self._most // job_size, tuning.largest_launch)
+        jobs = min(max(affordable, tuning.smallest_launch), jobs_left)
         claims_wanted = 64 * (self.cpu_threads or 1)
         return {
             "jobs": jobs,
-            "job_size": self.job_size,
-            "first_pixel": self.jobs_done % options.pixels,
-            "first_sample": self.spp_done,
+            "job_size": job_size,
+            "first_pixel": position.pixels_ahead,
+            "first_sample": position.spp,
             "threads": CPU_LOOP_CHUNK * self.cpu_threads if self.cpu_threads else min(jobs, GPU_THREADS),
             "jobs_per_claim": min(tuning.most_jobs_per_claim, math.ceil(jobs / claims_wanted)),
             "width": options.width,
             "pixels": options.pixels,
-            "spp": options.spp,
-            "strata": math.isqrt(options.spp),
+            "end_sample": end,
+            "strata": options.strata,
+            "stride": stride_for(options.strata),
             "max_depth": options.max_depth,
             "seed": options.seed,
         }
 
-    def record(self, jobs: int, seconds: float) -> None:
-        self.jobs_done += jobs
-        self._affordable = int(jobs * min(MOST_GROWTH, self.tuning.launch_seconds / seconds))
+    def _next_sweeps(self, goal: int) -> tuple[int, int]:
+        """A size of job, and the sample up to which it serves. Jobs must end where the film's batches do."""
+        options, first = self.options, self.position.spp
+        size, end = self._largest_job, goal
+        if options.time is not None or options.target_error:  # it may stop anywhere, so jobs grow with it
+            size = min(size, max(_power_of_two_within(first) // SMALL_BATCHES_PER_DOUBLING, 1))
+            if size < self._largest_job:
+                end = min(end, 2 * SMALL_BATCHES_PER_DOUBLING * size)
+        if options.strata > 1:
+            large_batch_ends = (options.strata**2 * 2**doublings // 2 for doublings in range(32))
+            end = min([end, *(sample for sample in large_batch_ends if sample > first and sample % size)])
+        if first % size:
+            end = min(end, first + -first % size)
+        if self.position.pixels_ahead and self.position.spp_ahead != min(first + size, end):  # begun with other jobs
+            return self.position.spp_ahead - first, self.position.spp_ahead
+        return size, end
+
+    def record(self, launch: dict[str, int], seconds: float) -> None:
+        sweeps, ahead = divmod(launch["first_pixel"] + launch["jobs"], launch["pixels"])
+        spp = min(launch["first_sample"] + sweeps * launch["job_size"], launch["end_sample"])
+        self.position = Position(spp, ahead, min(spp + launch["job_size"], launch["end_sample"]) if ahead else 0)
+        samples = launch["jobs"] * launch["job_size"]
+        in_time = int(samples * self.tuning.launch_seconds / seconds)
+        self._affordable = min(in_time, max(MOST_GROWTH * samples, self._affordable))

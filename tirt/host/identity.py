@@ -1,0 +1,36 @@
+"""Tells whether two renders show the same scene."""
+
+import functools
+import hashlib
+import os
+from dataclasses import dataclass, field
+
+import msgspec
+
+from tirt.host.scene import Image, Scene, Table, paint_of, textures_in
+
+
+@dataclass(frozen=True)
+class Identity:
+    name: str = field(compare=False)
+    digest: str
+
+
+def identify(scene: Scene, name: str) -> Identity:
+    """By a checked scene's data, and its images' bytes wherever they lie. Stored renders depend on this digest."""
+    data = msgspec.msgpack.encode(
+        [scene.camera, scene.background, scene.materials, scene.quads, scene.boxes, scene.spheres]
+    )
+    paints = [paint for paint in map(paint_of, scene.materials.values()) if isinstance(paint, Table)]
+    paths = {texture.path for paint in paints for texture in textures_in(paint) if isinstance(texture, Image)}
+    for path in paths:
+        status = os.stat(path)
+        content = _file_digest(path, status.st_ino, status.st_size, status.st_ctime_ns)
+        data = data.replace(msgspec.msgpack.encode(Image(path)), content)
+    return Identity(name, hashlib.sha256(data).hexdigest())
+
+
+@functools.lru_cache(64)
+def _file_digest(path: str, *version: int) -> bytes:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()

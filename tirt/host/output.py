@@ -1,0 +1,96 @@
+"""Where a render goes. Samples that are not a finished image never replace a file, unless they continue it."""
+
+import glob
+import itertools
+import os
+import shutil
+import time
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+from tirt.host import files, images, render_files
+from tirt.host.errors import InputError, OptionError
+from tirt.host.identity import Identity
+from tirt.host.options import Options, RenderWarning
+from tirt.host.result import Result, difference
+
+SHORTEST_INTERVAL, LONGEST_INTERVAL = 2, 60  # in seconds, between checkpoints
+LONG_RENDER_SECONDS = 60
+
+
+class Output:
+    """An image file, written when the render ends."""
+
+    def __init__(self, path: Path, gamma: str | float | None) -> None:
+        self.path, self.gamma = path, gamma
+        self.earlier: Result | None = None
+
+    def guard(self, scene: Identity, options: Options) -> None:
+        """Refuses a render that would destroy work, or cannot continue it."""
+
+    def offer(self, snapshot: Callable[[], Result]) -> None:
+        """Called between launches."""
+
+    def save(self, result: Result) -> Path:
+        path = self.path
+        if not result.finished:
+            others = (path.with_stem(f"{path.stem}.partial-{number}") for number in itertools.count(1))
+            path = next(name for name in itertools.chain([path], others) if not os.path.lexists(name))
+        result.save(path, self.gamma)
+        return path
+
+
+class Checkpoints(Output):
+    """An .exr file, written all along. If it holds another image, checkpoints go beside it until the end."""
+
+    def __init__(self, path: Path, resume: bool) -> None:
+        super().__init__(path, None)
+        beside = path.with_stem(f"{path.stem}.checkpoint")
+        needs_beside = os.path.exists(beside) or (path.exists() and not resume)
+        self.checkpoint = images.checked_output(beside, None) if needs_beside else path
+        self.resume = resume
+        self.earlier = render_files.load_render(self.checkpoint) if resume and self.checkpoint.exists() else None
+        self._started: float | None = None
+        self._due: float = SHORTEST_INTERVAL
+
+    def guard(self, scene: Identity, options: Options) -> None:
+        if self.earlier and len(self.earlier.seeds) > 1:
+            raise InputError(self.checkpoint, "is a merge; to add to it, render another seed and merge again")
+        if self.earlier:
+            if other := difference(self.earlier, scene, options, "sampler", "integrator", "seed"):
+                raise InputError(self.checkpoint, f"cannot be resumed, as it has {other}")
+            for leftover in self.path.parent.glob(f"{files.STAGING}*/{glob.escape(self.checkpoint.name)}"):
+                shutil.rmtree(leftover.parent, ignore_errors=True)  # of a process killed while it wrote
+        elif self.resume:
+            warnings.warn(f"there is no {self.path} to resume, so this starts it", RenderWarning, stacklevel=3)
+        elif work := _work_in(self.checkpoint, scene, options) or _work_in(self.path, scene, options):
+            raise OptionError("out", f"{work}; continue it with --resume, or delete it or choose another name")
+
+    def offer(self, snapshot: Callable[[], Result]) -> None:
+        self._started = self._started or time.perf_counter()
+        if (elapsed := time.perf_counter() - self._started) < self._due:
+            return
+        try:
+            self.save(snapshot())
+        except InputError as error:  # there may be room again later
+            warnings.warn(f"no checkpoint, but the render goes on: {error}", RenderWarning, stacklevel=2)
+        took = time.perf_counter() - self._started - elapsed
+        self._due = elapsed + max(SHORTEST_INTERVAL, min(elapsed / 4, LONGEST_INTERVAL), 20 * took)
+
+    def save(self, result: Result) -> Path:
+        path = self.path if result.finished else self.checkpoint
+        result.save(path)
+        if path != self.checkpoint:
+            self.checkpoint.unlink(missing_ok=True)
+        return path
+
+
+def _work_in(path: Path, scene: Identity, options: Options) -> str | None:
+    if not (record := render_files.record_to_replace(path)):
+        return None
+    if not record.finished:
+        return f"{path} holds an unfinished render"
+    if record.seconds >= LONG_RENDER_SECONDS and not difference(record, scene, options, "sampler", "integrator"):
+        return f"{path} holds {record.seconds:,.0f} s of this very render"
+    return None

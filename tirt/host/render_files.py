@@ -1,0 +1,117 @@
+"""A whole `Result` in an .exr file. docs/exr.md states the format; files of every released version must open."""
+
+import json
+import os
+import zlib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+import tirt
+from tirt.host import exr
+from tirt.host.errors import InputError
+from tirt.host.geometry import Array
+from tirt.host.identity import Identity
+from tirt.host.options import Options
+from tirt.host.result import Bookmark, Position, Result
+
+FORMAT = 1
+MEAN, STDERR = ["R", "G", "B"], ["stderr.R", "stderr.G", "stderr.B"]
+SPREAD = ["variance.R", "variance.G", "variance.B", "mean.R", "mean.G", "mean.B", "taken"]
+SPREADS = [f"resume.{batches}.{member}" for batches in ("small", "large") for member in SPREAD]
+
+
+class NewerFormatError(InputError):
+    """A render by a later tirt, which may hold anything."""
+
+
+class Record(msgspec.Struct):
+    """The header's attribute `tirt`, as JSON."""
+
+    format: int
+    version: str
+    scene: Identity
+    options: Options
+    seeds: tuple[int, ...]
+    position: Position
+    seconds: float
+    backend: str
+    non_finite: int
+    finished: bool
+    time_left: float | None
+
+
+def write_render(result: Result, path: Path) -> None:
+    bookmark = result.bookmark
+    facts = {name: getattr(result, name) for name in Record.__struct_fields__ if hasattr(result, name)}
+    record = Record(FORMAT, tirt.__version__, **facts, time_left=bookmark.time_left if bookmark else None)
+    channels = _planes(MEAN, result.mean) | _planes(STDERR, result.stderr)
+    channels["samples"] = result.samples.astype(np.uint32, order="C")
+    if bookmark:
+        channels |= _planes(SPREADS, bookmark.spreads)
+    text = json.dumps(msgspec.to_builtins(record))
+    exr.write(path, {"tirt": text, "tirt.checksum": _checksum(text, channels)}, channels)
+
+
+def load_render(path: str | os.PathLike[str]) -> Result:
+    """The render in an .exr file that tirt wrote."""
+    path = Path(os.path.expanduser(path))
+    read_record(path)  # before the pixels, which may be many
+    return result_from(path, *exr.read(path))
+
+
+def read_record(path: Path) -> Record:
+    return _record(path, exr.read_header(path))
+
+
+def record_to_replace(path: Path) -> Record | None:
+    """The record in a file that is about to be replaced, if there is one."""
+    try:
+        return read_record(path)
+    except NewerFormatError:
+        raise
+    except InputError:
+        return None
+
+
+def result_from(path: Path, header: dict[str, Any], channels: dict[str, Array]) -> Result:
+    record = _record(path, header)
+    if header.get("tirt.checksum") != _checksum(header["tirt"], channels):
+        raise InputError(path, "is damaged, or another program changed it: its checksum is wrong")
+    bookmark = None
+    if SPREADS[0] in channels:
+        spreads = _stacked(SPREADS, channels)
+        bookmark = Bookmark(record.position, record.time_left, spreads.reshape(*spreads.shape[:2], 2, len(SPREAD)))
+    arrays = _stacked(MEAN, channels), _stacked(STDERR, channels), channels["samples"].view(np.int32)
+    facts = {name: getattr(record, name) for name in Record.__struct_fields__ if name in Result.__dataclass_fields__}
+    return Result(*arrays, record.position.spp, **facts, bookmark=bookmark)
+
+
+def _record(path: Path, header: dict[str, Any]) -> Record:
+    if "tirt" not in header:
+        raise InputError(path, "was not written by tirt, so it holds no errors or sample counts")
+    try:
+        data = json.loads(header["tirt"])
+        if (found := data["format"]) <= FORMAT:
+            return msgspec.convert(data, Record)
+    except (ValueError, TypeError, KeyError, RecursionError):
+        raise InputError(path, "is damaged: its record of the render cannot be read") from None
+    raise NewerFormatError(path, f"has format {found}, and this tirt knows up to {FORMAT}; upgrade tirt")
+
+
+def _planes(names: list[str], pixels: Array) -> dict[str, Array]:
+    pixels = pixels.reshape(*pixels.shape[:2], -1)
+    return {name: np.ascontiguousarray(pixels[..., index]) for index, name in enumerate(names)}
+
+
+def _stacked(names: list[str], channels: dict[str, Array]) -> Array:
+    return np.stack([channels.pop(name) for name in names], axis=-1)
+
+
+def _checksum(text: str, channels: dict[str, Array]) -> str:
+    checksum = zlib.crc32(text.encode())
+    for name in sorted(channels):
+        checksum = zlib.crc32(channels[name].data, zlib.crc32(name.encode(), checksum))
+    return f"{checksum:08x}"
