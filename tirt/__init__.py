@@ -8,6 +8,7 @@ __version__ = "0.2.0"
 # Imported on first use, so that `import tirt` and `tirt --help` load neither NumPy nor Taichi.
 _MODULES = {
     "tirt.api": ["render"],
+    "tirt.comparison.comparing": ["Comparison", "compare"],
     "tirt.host.errors": ["InputError"],
     "tirt.host.estimate": ["Estimate"],
     "tirt.host.merging": ["merge"],
@@ -24,6 +25,8 @@ _MODULES = {
 
 if TYPE_CHECKING:
     from tirt.api import render as render
+    from tirt.comparison.comparing import Comparison as Comparison
+    from tirt.comparison.comparing import compare as compare
     from tirt.host.errors import InputError as InputError
     from tirt.host.estimate import Estimate as Estimate
     from tirt.host.merging import merge as merge

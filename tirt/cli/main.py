@@ -16,6 +16,7 @@ from collections.abc import Callable, Sequence
 import tirt
 from tirt.cli import terminal
 from tirt.cli.arguments import flag, parse
+from tirt.cli.compare import compare
 from tirt.cli.demo import demo
 from tirt.cli.info import info
 from tirt.cli.merge import merge
@@ -24,7 +25,7 @@ from tirt.cli.scenes import scenes
 from tirt.host.errors import InputError, OptionError, unknown
 
 COMMANDS: dict[str, Callable[..., int | None]] = {
-    command.__name__: command for command in (render, merge, demo, scenes, info)
+    command.__name__: command for command in (render, compare, merge, demo, scenes, info)
 }
 HELP_FLAGS = {"-h", "--help"}
 BAD_INPUT, INTERRUPTED = 2, 130

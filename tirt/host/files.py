@@ -1,6 +1,7 @@
 """Opens files to read, and writes files so that they are whole or untouched."""
 
 import contextlib
+import io
 import os
 import shutil
 import tempfile
@@ -14,7 +15,7 @@ STAGING = ".tirt-"  # starts the name of the folder in which a file is written
 
 
 @contextlib.contextmanager
-def reading(path: Path) -> Iterator[BinaryIO]:
+def reading(path: Path) -> Iterator[io.BufferedReader]:
     try:
         with path.open("rb") as file:
             yield file

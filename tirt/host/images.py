@@ -53,31 +53,38 @@ def save(linear: Array, path: str | os.PathLike[str], gamma: str | float | None 
         if extension == ".npy":
             np.save(file, linear)
         elif extension == ".ppm":
-            _write_ppm(file, _to_bytes(linear, _exponent(gamma, extension), like_the_book=True))
+            _write_ppm(file, to_bytes(linear, _exponent(gamma, extension), like_the_book=True))
         else:
             from PIL import Image
 
-            pixels = _to_bytes(linear, _exponent(gamma, extension), like_the_book=False)
+            pixels = to_bytes(linear, _exponent(gamma, extension), like_the_book=False)
             Image.fromarray(pixels).save(file, **PILLOW_FORMATS[extension])
+
+
+def checked_gamma(gamma: Any) -> str | float:
+    if str(gamma).lower() == "srgb":
+        return "srgb"
+    if isinstance(gamma, str | bool) or not LOWEST_GAMMA <= gamma <= HIGHEST_GAMMA:
+        cause = f"must be srgb or a number from {LOWEST_GAMMA} to {HIGHEST_GAMMA}, not {quoted(gamma)}"
+        raise OptionError("gamma", cause)
+    return float(gamma)
+
+
+def from_srgb(encoded: Array) -> Array:
+    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
 
 
 def _exponent(gamma: str | float | None, extension: str) -> float | None:
     """The power that encodes linear light, or None for the sRGB curve."""
     if gamma is None:
         return 0.5 if extension == ".ppm" else None
-    if str(gamma).lower() == "srgb":
-        exponent = None
-    else:
-        if isinstance(gamma, str | bool) or not LOWEST_GAMMA <= gamma <= HIGHEST_GAMMA:
-            cause = f"must be srgb or a number from {LOWEST_GAMMA} to {HIGHEST_GAMMA}, not {quoted(gamma)}"
-            raise OptionError("gamma", cause)
-        exponent = 1 / gamma
+    exponent = None if (checked := checked_gamma(gamma)) == "srgb" else 1 / float(checked)
     if extension in (".exr", ".npy") and exponent != 1:
         raise OptionError("gamma", f"applies to 8-bit images; {extension} files are always linear")
     return exponent
 
 
-def _to_bytes(linear: Array, exponent: float | None, like_the_book: bool) -> Array:
+def to_bytes(linear: Array, exponent: float | None = None, like_the_book: bool = False) -> Array:
     pixels = np.empty(linear.shape, np.uint8)
     for rows in bands(*linear.shape[:2]):
         x = np.fmin(np.fmax(linear[rows], 0), 1, dtype=float if like_the_book else None)

@@ -13,16 +13,14 @@ def relative_error(mean: Array, stderr: Array) -> float:
     """The square root of relMSE, or NaN if any pixel's error is unknown.
 
     A lucky sample raises a pixel's value along with its error, which would hide that error. So, as far as its error
-    allows, a pixel's value is the median of its four neighbours.
+    allows, a pixel's value is taken from its four neighbours.
     """
     height, width, _ = mean.shape
     total = 0.0
     for rows in bands(height, width):
         top, end = rows.start, rows.stop
         near = np.pad(mean[max(top - 1, 0) : end + 1], ((int(top == 0), int(end == height)), (1, 1), (0, 0)), "reflect")
-        up, down, left, right = near[:-2, 1:-1], near[2:, 1:-1], near[1:-1, :-2], near[1:-1, 2:]
-        value = np.maximum(np.minimum(up, down), np.minimum(left, right))
-        value = (value + np.minimum(np.maximum(up, down), np.maximum(left, right))) / 2
+        value = (near[:-2, 1:-1] + near[2:, 1:-1] + near[1:-1, :-2] + near[1:-1, 2:]) / 4
         value = np.minimum(np.maximum(value, mean[rows] - stderr[rows]), mean[rows] + stderr[rows])
         total += float(np.sum(stderr[rows] ** 2 / (value**2 + DARK)))
     return float(np.sqrt(total / mean.size))

@@ -9,6 +9,7 @@ from typing import Any, get_args
 import numpy as np
 
 from tirt.host.geometry import Array, triples, unit
+from tirt.host.images import from_srgb
 from tirt.host.scene import Checker, Image, Light, Material, Noise, Paint, Table, Texture, paint_of, textures_in
 from tirt.host.scene_tables import PAINT_KEYS
 from tirt.host.texture_files import CHANNEL_BITS, WHITE, read_texels
@@ -107,8 +108,7 @@ class Materials:
 
 def _linear_levels() -> Array:
     """What each value of a texel's channel stands for, by the sRGB curve."""
-    x = np.arange(WHITE + 1) / WHITE
-    return np.where(x <= 0.04045, x / 12.92, ((x + 0.055) / 1.055) ** 2.4)
+    return from_srgb(np.arange(WHITE + 1) / WHITE)
 
 
 def _mean_of_texels(texels: Array) -> float:

@@ -1,0 +1,85 @@
+"""Names the likely cause of a difference, by undoing common mistakes until the pictures agree."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tirt.comparison.cells import linear_pair
+from tirt.comparison.pictures import Encoding, Picture
+from tirt.comparison.readings import TURNS, WORTH_A_MISTAKE, Cause, Reading, misfit, tile_means
+from tirt.comparison.references import UNCLIPPED, SceneReference
+from tirt.comparison.verdicts import Judgement, judge, thinned
+
+MOST_OF_IT = 8  # a mistake that leaves a difference is named if undoing it shrinks the misfit this much
+DIRECTIONS = (("left", "right"), ("up", "down"))
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    causes: list[Cause]
+    mended: Judgement | None = None  # if undoing flips and gamma leaves no difference
+    encoding: Encoding | None = None  # if the cause shows what it is
+
+
+def diagnose(reading: Reading, judgement: Judgement, scene: SceneReference | None) -> Diagnosis:
+    """`judgement` is that of the reading's first pair."""
+    (image, reference), as_given = map(thinned, reading.mended), reading.pairs[0]
+    if reading.mistakes and not (left := judge(image, reference)).differs:
+        return Diagnosis(reading.mistakes, left)
+
+    # A wrong gamma may fit better only because it bends itself around another mistake, so the right ones are tried too.
+    right, turns = [each.encoding for each, _ in reading.pairs], [each for each in reading.mistakes if each in TURNS]
+    guesses = [
+        (picture, instead, [*mistakes, cause])
+        for encoding, mistakes in (dict.fromkeys(right, turns) | {image.encoding: reading.mistakes}).items()
+        for picture in [replace(image, encoding=encoding)]
+        for instead, cause in _losses_and_gains(picture, reference, scene)
+    ]
+    if guesses:
+        picture, instead, causes = min(guesses, key=lambda guess: misfit(*guess[:2]) * WORTH_A_MISTAKE ** len(guess[2]))
+        # A fault too small to show in a thinned picture must not pass for a factor of 1.
+        if not judge(picture, instead).differs and judge(picture, reference).differs:
+            return Diagnosis(causes, encoding=picture.encoding if picture.encoding in right else None)
+    if reading.mistakes and misfit(image, reference) * MOST_OF_IT < misfit(*as_given):
+        return Diagnosis([*reading.mistakes, *_hints(image, reference, left, scene is not None)])
+    return Diagnosis(_hints(*as_given, judgement, scene is not None))
+
+
+def _losses_and_gains(
+    image: Picture, reference: Picture, scene: SceneReference | None
+) -> Iterator[tuple[Picture, Cause]]:
+    """Other references that the image might match, and what that would mean."""
+    (ours, theirs), factors = linear_pair(image, reference), [1.0]
+    for _ in range(3):
+        usable = theirs * max(factors[-1], 1) < UNCLIPPED
+        usable = usable if (theirs[usable] > 0).any() else np.ones_like(usable)
+        factors.append(float(ours[usable].sum() / max(theirs[usable].sum(), 1e-30)))
+    if factors[-1] > 0.01:
+        yield replace(reference, factor=factors[-1]), Cause("factor", f"a constant factor of {factors[-1]:.3g}")
+    if scene and (depth := scene.depth_for(factors[1])):
+        text = f"too few bounces: it looks like a depth of {depth}, not {scene.max_depth}"
+        yield thinned(scene.picture(depth)), Cause("too-few-bounces", text)
+
+
+def _hints(image: Picture, reference: Picture, judgement: Judgement, has_scene: bool) -> list[Cause]:
+    """Causes that the difference resembles, but that cannot be undone to make sure."""
+    detail = judgement.detail
+    if not has_scene and _lacks_indirect_light(image, reference):
+        return [Cause("too-few-bounces", "too few bounces, perhaps: it is darker, and most where light is dim")]
+    if any(detail.shift):
+        sides = [names[shift > 0] for names, shift in zip(DIRECTIONS, detail.shift, strict=True) if shift]
+        return [Cause("shifted", f"shifted {' and '.join(sides)}, perhaps, by a pixel or so")]
+    if detail.loss and judgement.tiles.strength <= 1:
+        return [Cause("detail", "its fine detail differs: another texture, focus or pixel filter")]
+    return []
+
+
+def _lacks_indirect_light(image: Picture, reference: Picture) -> bool:
+    """Light is lost everywhere, and a larger share of it where there is little."""
+    ours, theirs = (means.sum(axis=-1).ravel() for means in tile_means(image, reference))
+    lit = np.argsort(theirs)[np.sum(theirs < 0.05 * theirs.mean()) :]
+    if len(lit) < 12 or not theirs.any():
+        return False
+    dim, middling, bright = (ours[third].sum() / theirs[third].sum() for third in np.array_split(lit, 3))
+    return bool(dim < middling < bright < 1 and np.mean(ours[lit] < theirs[lit]) > 0.85)

@@ -1,0 +1,152 @@
+"""One pass over two pictures, which sums over small square cells all that the verdict needs."""
+
+import functools
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from tirt.comparison.pictures import Picture
+from tirt.host import images, machine
+from tirt.host.geometry import Array
+from tirt.host.noise import DARK
+
+SMALLEST_CELL, JPEG_CELL = 4, 16
+MOST_CELLS = 2**17
+DIM = 0.8  # a pixel that is clipped in one picture and below this in the other was clipped by noise
+# How far above 1 such pixels lie on average, at most, in the books' scenes: from 16 spp, and below that.
+USUAL_EXCESS, FEW_SAMPLES_EXCESS = 1.25, 30
+PRECISION, FAINT = 1e-3, 2e-5  # what single precision and ray offsets may change, in proportion and outright
+STRATIFIED_MARGIN = 1.5  # on variances from error bars, which are calibrated by the tile
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Sums of shape (rows, columns, 3). Where either picture is clipped at 1, both are."""
+
+    side: int
+    pixels: Array
+    image: Array
+    reference: Array
+    unclipped: Array  # the reference's sum over the pixels that can show a change in brightness
+    variance: Array  # of image − reference
+    may_exceed: Array  # how far image − reference may lie above zero, for reasons other than noise
+    may_lack: Array  # and below
+    jump: float  # the typical size of those deviations that make up the variance
+    has_error_bars: bool
+    mse: float
+    rel_mse: float
+
+
+def sum_cells(image: Picture, reference: Picture) -> Cells:
+    width, height = image.size
+    side = JPEG_CELL if image.jpeg_step or reference.jpeg_step else SMALLEST_CELL
+    while width * height > MOST_CELLS * side**2:
+        side *= 2
+    with ThreadPoolExecutor(min(machine.cpu_cores(), 4)) as threads:
+        parts = list(threads.map(lambda rows: _band(image, reference, rows, side), images.bands(height, width, side)))
+    sums = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+    pixels, allowed = sums["pixels"], sums.get("rounding", 0) + PRECISION * np.abs(sums["reference"])
+    has_error_bars = "stated" in sums
+    variance = STRATIFIED_MARGIN * sums["stated"] if has_error_bars else np.minimum(sums["across"], sums["down"])
+    lost = [_lost_to_clipping(sums, which, variance) for which in ("image", "reference")]
+    return Cells(
+        side,
+        pixels,
+        sums["image"],
+        sums["reference"],
+        unclipped=sums["reference"] - sums.get("reference clipped", 0),
+        variance=variance,
+        may_exceed=allowed + FAINT * pixels + lost[1],
+        may_lack=allowed + FAINT * pixels + lost[0],
+        jump=float(sums["cubes"].sum() / max(sums["squares"].sum(), 1e-300)),
+        has_error_bars=has_error_bars,
+        mse=float(sums["mse"].sum() / pixels.sum()),
+        rel_mse=float(sums["rel_mse"].sum() / pixels.sum()),
+    )
+
+
+def block_sums(values: Array, side: int) -> Array:
+    """Over squares; those at the right and the bottom may be smaller."""
+    for _ in range(2):
+        whole = len(values) // side * side
+        sums = values[:whole].reshape(-1, side, *values.shape[1:]).sum(axis=1, dtype=float)
+        rest = [values[whole:].sum(axis=0, keepdims=True, dtype=float)] if whole < len(values) else []
+        values = np.concatenate([sums, *rest]).swapaxes(0, 1)
+    return values
+
+
+def linear_pair(image: Picture, reference: Picture) -> tuple[Array, Array]:
+    if image.maxval or reference.maxval:
+        return image.linear().clip(0, 1), reference.linear().clip(0, 1)
+    return image.linear(), reference.linear()
+
+
+def _band(image: Picture, reference: Picture, rows: slice, side: int) -> dict[str, Array]:
+    above = min(rows.start, 1)
+    ours, theirs = linear_pair(*(each.viewed(slice(rows.start - above, rows.stop + 1)) for each in (image, reference)))
+    inner = slice(above, above + rows.stop - rows.start)
+    # Noise changes from one pixel to the next. A real difference mostly does not, in one direction at least.
+    across, down = (_roughness(ours - theirs, axis)[inner] for axis in (1, 0))
+    ours, theirs, least = ours[inner], theirs[inner], np.minimum(across, down)
+    image, reference, squared = image.viewed(rows), reference.viewed(rows), (ours - theirs) ** 2
+    terms = {"image": ours, "reference": theirs, "across": across, "down": down}
+    totals = {"mse": squared, "rel_mse": squared / (theirs**2 + DARK)}
+    totals |= {"deviations": np.sqrt(across), "squares": least, "cubes": least * np.sqrt(least)}
+    if image.stderr is not None and reference.stderr is not None:
+        terms["stated"] = np.square(image.stderr, dtype=float) + np.square(
+            reference.factor * reference.stderr, dtype=float
+        )
+    if rounded := [each for each in (image, reference) if each.maxval]:
+        terms["rounding"] = functools.reduce(np.add, (each.rounding() for each in rounded))
+        for which, picture, one, other in (("image", image, ours, theirs), ("reference", reference, theirs, ours)):
+            terms[f"{which} clipped"] = clipped = one >= 1
+            if picture.stderr is not None:
+                terms[f"{which} lost"] = clipped * np.minimum(picture.linear() - 1, picture.stderr)
+            else:
+                # A run of clipped pixels is a lamp or a sky, not noise.
+                alone = ~(np.roll(clipped, 1, axis=1) & np.roll(clipped, -1, axis=1))
+                terms[f"{which} leaps"], dim = (clipped & alone) * (1 - other), alone & (other < DIM)
+                totals[f"{which} all the way"], totals[f"{which} half way"] = (
+                    clipped & dim,
+                    (2 * one >= 1 + other) & dim,
+                )
+        if smoothing := max(each.jpeg_smoothing for each in rounded):
+            terms["rounding"] = terms["rounding"] + _lost_to_jpeg(ours, theirs, smoothing)
+    sums = {name: block_sums(term, side) for name, term in terms.items()}
+    sums["pixels"] = block_sums(np.ones((*ours.shape[:2], 1), np.uint8), side).repeat(3, axis=-1)
+    return sums | {name: np.array([total.sum()]) for name, total in totals.items()}
+
+
+def _roughness(values: Array, axis: int) -> Array:
+    """Each pixel's variance, from the second difference. With too few pixels for that, their square."""
+    if values.shape[axis] < 2:
+        return values**2
+    padded = np.pad(values, [(1, 1) if each == axis else (0, 0) for each in range(3)], "reflect")
+    return np.asarray(np.diff(padded, 2, axis) ** 2 / 6)
+
+
+def _lost_to_jpeg(ours: Array, theirs: Array, smoothing: float) -> Array:
+    """JPEG smooths noise and edges in the encoded values, whose variance is part of the linear mean."""
+    roots = np.sqrt(theirs)
+    noise, edges = (_roughness(each, 0) + _roughness(each, 1) for each in (np.sqrt(ours) - roots, roots))
+    lost = smoothing * noise.mean(axis=-1, keepdims=True) + min(smoothing, 1) * edges.max(axis=-1, keepdims=True)
+    return np.asarray(lost.repeat(3, axis=-1))
+
+
+def _lost_to_clipping(sums: dict[str, Array], which: str, variance: Array) -> Array | float:
+    """A generous guess at the light that noise carried above 1.
+
+    Near 1, that is a standard deviation for each clipped pixel. Those that leapt there from far below may have gone
+    much further, above all in a very noisy picture in which few stopped half way: there one sample is enough.
+    """
+    if f"{which} leaps" not in sums:
+        return sums.get(f"{which} lost", 0)
+    tail_falls = sums[f"{which} half way"].sum() >= 2.7 * sums[f"{which} all the way"].sum()
+    is_noisy = sums["deviations"].sum() > 0.25 * sums[which].sum()
+    leaps, light = sums[f"{which} leaps"], np.abs(sums["reference" if which == "image" else "image"])
+    lost = sums[f"{which} clipped"] * np.sqrt(variance / sums["pixels"]) + USUAL_EXCESS * leaps
+    if is_noisy and not tail_falls:  # then tiles without a leap lack their share too
+        lost += light * min(FEW_SAMPLES_EXCESS * leaps.sum() / max(light.sum(), 1e-300), 1)
+    return np.asarray(lost)

@@ -1,0 +1,77 @@
+"""Reads PPM files. Pillow can, but takes a minute over a large P3 and does not say which pixel is wrong."""
+
+import codecs
+import re
+
+import numpy as np
+
+from tirt.host import limits
+from tirt.host.errors import InputError, quoted
+from tirt.host.geometry import Array
+
+_GAP = rb"(?:\s|#[^\r\n]*+)"
+HEADER = re.compile(rb"%b*+(P[36])" % _GAP + (rb"%b++(\d{1,9})" % _GAP) * 3 + rb"(?:#[^\r\n]*+)?(?:\s|\Z)")
+DIGITS_AND_SPACE = b"0123456789 \t\r\n\v\f"
+CAST_NAN = (b"-2147483648", b"2147483647", b"-9223372036854775808")
+
+
+def at_pixel(name: str, index: int, width: int) -> str:
+    """The place of a value, counted as in a flat RGB array."""
+    y, x = divmod(int(index) // 3, width)
+    return f"{name}: pixel ({x}, {y})"
+
+
+def read_ppm(content: bytes, name: str) -> tuple[Array, int]:
+    """The levels, (height, width, 3), and the highest that the file allows."""
+    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # from PowerShell's >
+    content = content.decode("utf-16", "replace").encode() if is_utf16 else content.removeprefix(codecs.BOM_UTF8)
+    if not (header := HEADER.match(content)):
+        start = quoted(content[:40].decode(errors="replace"))
+        raise InputError(name, f"a PPM file starts with P3 or P6, width, height and maxval; this one with {start}")
+    width, height, maxval = map(int, header.groups()[1:])
+    if not (width and height and 0 < maxval < 2**16):
+        raise InputError(name, f"{width} x {height} with maxval {maxval} is no image; maxval is 1 to 65,535")
+    if cause := limits.image_too_large(width, height):
+        raise InputError(name, cause)
+
+    count, body = 3 * width * height, content[header.end() :]
+    if header[1] == b"P3":
+        levels = _numbers(body, name, width)
+    elif is_utf16:
+        raise InputError(name, "PowerShell's > has turned this binary P6 into text; write P3, or straight to a file")
+    else:
+        levels = _binary(body, header[0], np.dtype("u1" if maxval < 256 else ">u2"), count, name)
+    if levels.max(initial=0) > maxval:
+        first = int(np.argmax(levels > maxval))
+        hint = "is it NaN cast to an integer?" if b"%d" % levels[first] in CAST_NAN else "clamp before you write"
+        raise InputError(at_pixel(name, first, width), f"{levels[first]} is above the maxval of {maxval}; {hint}")
+    if len(levels) < count:
+        raise InputError(at_pixel(name, len(levels), width), f"the file ends here, short of {width} x {height} pixels")
+    if len(levels) > count:
+        raise InputError(name, f"holds {len(levels):,} values, but {width} x {height} pixels have {count:,}")
+    return levels.astype(np.uint8 if maxval < 256 else np.uint16).reshape(height, width, 3), maxval
+
+
+def _numbers(text: bytes, name: str, width: int) -> Array:
+    if b"#" in text:
+        text = re.sub(rb"#[^\r\n]*", b"", text)
+    if stray := text.translate(None, DIGITS_AND_SPACE)[:1]:
+        before = text[: text.index(stray)].rstrip(b"0123456789")
+        word = text[len(before) : len(before) + 40].split()[0]
+        hint = "; that is NaN cast to an integer" if word in CAST_NAN else ""
+        cause = f"{quoted(word.decode(errors='replace'))} is not a whole number from 0 to maxval{hint}"
+        raise InputError(at_pixel(name, len(_numbers(before, name, width)), width), cause)
+    return np.fromstring(text, np.int64, sep=" ") if re.search(rb"\d", text) else np.empty(0, np.int64)
+
+
+def _binary(body: bytes, header: bytes, kind: np.dtype[np.generic], count: int, name: str) -> Array:
+    size = count * kind.itemsize
+    if header.endswith(b"\r") and body.startswith(b"\n") and len(body) > size:
+        body = body[1:]
+        if len(body.rstrip(b"\r\n")) > size and body.count(b"\n") == body.count(b"\r\n"):
+            raise InputError(
+                name, 'was written in text mode, which adds bytes to a P6; open it with "wb" or ios::binary'
+            )
+    if body[size:].isspace():
+        body = body[:size]
+    return np.frombuffer(body, kind, len(body) // kind.itemsize)

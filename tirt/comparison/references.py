@@ -1,0 +1,93 @@
+"""Renders the reference for an image, from a scene."""
+
+import itertools
+from collections.abc import Callable
+from pathlib import Path
+
+from tirt import scenes
+from tirt.api import render
+from tirt.comparison.pictures import Picture, load_picture
+from tirt.host.options import checked_backend, resolve_options
+from tirt.host.result import Result
+from tirt.host.scene import Image, Noise, Scene, paint_of, textures_in
+from tirt.host.scene_files import SceneSource, load_scene, scene_path
+
+SEED = 2**32 - 2  # one that the image is unlikely to have
+SAMPLES = {"cpu": 2**23, "cuda": 2**30}  # a few seconds, and a fraction of one
+FEWEST_SPP, MOST_SPP = 8, 2**12
+DEPTHS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20)
+UNCLIPPED = 0.9  # brightness is compared in pixels below this
+SKETCH_PIXELS, SKETCH_SPP = 2**12, 16
+
+
+class SceneReference:
+    def __init__(
+        self,
+        source: SceneSource,
+        size: tuple[int, int],
+        spp: int | None,
+        max_depth: int | None,
+        backend: str | None,
+        progress: Callable[[float], object] | None,
+    ) -> None:
+        self.scene, self.size, self.progress = load_scene(source), size, progress
+        self._renders: dict[object, Result] = {}
+        self.unshared = _unshared(source, self.scene)
+        options = resolve_options(self.scene.render, spp=spp, max_depth=max_depth)
+        self.max_depth, self.backend = options.max_depth, checked_backend(backend)
+        self.spp = self._affordable_spp() if spp is None else options.spp
+
+    def _affordable_spp(self) -> int:
+        from tirt.device import backend
+
+        with backend.running(self.backend):
+            spp = SAMPLES[str(backend.name())] // (self.size[0] * self.size[1])
+        return 1 << min(max(spp, FEWEST_SPP), MOST_SPP).bit_length() - 1
+
+    def picture(self, depth: int | None = None) -> Picture:
+        return load_picture(self._render(self.size, self.spp, depth or self.max_depth), "the reference")
+
+    def depth_for(self, brightness: float) -> int | None:
+        """The smaller depth that leaves the image nearest to this share of its brightness, if there is one."""
+        if brightness >= 1:
+            return None
+        shrink = max(1, (self.size[0] * self.size[1] / SKETCH_PIXELS) ** 0.5)
+        size = max(1, round(self.size[0] / shrink)), max(1, round(self.size[1] / shrink))
+        full = self._render(size, SKETCH_SPP, self.max_depth).mean
+        gaps, usable = {self.max_depth: 1 - brightness}, full < UNCLIPPED
+        for depth in itertools.takewhile(lambda depth: depth < self.max_depth, DEPTHS):
+            # With the same seed, the paths are the same but for their ends.
+            share = self._render(size, SKETCH_SPP, depth).mean[usable].sum() / max(full[usable].sum(), 1e-30)
+            gaps[depth] = abs(share - brightness)
+            if share > brightness:
+                break
+        nearest = min(gaps, key=gaps.__getitem__)
+        return nearest if nearest < self.max_depth else None
+
+    def _render(self, size: tuple[int, int], spp: int, depth: int) -> Result:
+        if (key := (size, spp, depth)) not in self._renders:
+            self._renders[key] = render(
+                self.scene,
+                width=size[0],
+                height=size[1],
+                spp=spp,
+                max_depth=depth,
+                seed=SEED,
+                backend=self.backend,
+                progress=self.progress,
+            )
+        return self._renders[key]
+
+
+def _unshared(source: SceneSource, scene: Scene) -> list[str]:
+    """What is of tirt's own making in a scene, and so differs in any other program."""
+    path = None if isinstance(source, Scene) else scene_path(source)
+    textures = [texture for material in scene.materials.values() for texture in textures_in(paint_of(material))]
+    found = {
+        "random layout": path and path.parent == scenes.FOLDER and path.stem in scenes.IN_PYTHON,
+        "noise": any(isinstance(texture, Noise) for texture in textures),
+        "planet texture": any(
+            isinstance(texture, Image) and Path(texture.path).parent == scenes.FOLDER.resolve() for texture in textures
+        ),
+    }
+    return [name for name, is_there in found.items() if is_there]

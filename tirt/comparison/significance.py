@@ -1,0 +1,95 @@
+"""Tests the difference of two pictures on tiles of every size, from a cell to the whole."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from tirt.comparison.cells import Cells, block_sums
+from tirt.host.geometry import Array
+from tirt.host.noise import DARK
+
+FALSE_ALARMS = 1e-3  # of all tests together, if noise were normal; the guards below are for where it is not
+JUMPS = 3  # a tile may have this many bright samples too many or too few
+MEDIAN_OF_A_SQUARED_NORMAL = 0.455
+MOST_CORRELATION = 16
+
+
+@dataclass(frozen=True)
+class Significance:
+    signs: Array  # by cell: 1 where the image is brighter by more than noise, -1 where darker, else 0
+    cores: Array  # those of them that the smallest tiles to find anything found, and the next size
+    strength: float  # the largest difference, over what noise could explain
+    detectable: float  # the smallest relative difference in brightness that would show, over the whole image
+    detectable_locally: float  # and in a typical tile, of about a 50th of it
+    unexcluded: float  # the largest relative difference in brightness that the whole leaves plausible
+
+
+def tile_significance(cells: Cells) -> Significance:
+    difference = cells.image - cells.reference
+    variance = cells.variance * (1 if cells.has_error_bars else _correlation(difference, cells.variance))
+    level = np.maximum(np.abs(cells.image), np.abs(cells.reference))
+    # A tile that missed its rare bright samples looks dark and quiet at once, so it is given the usual noise.
+    usual = np.maximum(_noise_per_light(variance, level, 4), _noise_per_light(variance, level, max(level.shape)))
+    visible = np.maximum(cells.unclipped, 0)
+    sums = np.stack([difference, variance, usual * level, cells.may_exceed, cells.may_lack, cells.pixels, visible], -1)
+
+    scales = math.ceil(math.log2(max(level.shape[:2]))) + 1
+    signs, strength, detectable = np.zeros(level.shape[:2], np.int8), 0.0, []
+    whole = remaining = sums
+    findings = []
+    for scale in range(scales):
+        gap, above, below = _limits(whole, scales, cells.jump)
+        strength = max(strength, float(np.max(np.maximum(gap / above, -gap / below))))
+        lit = np.maximum(whole[..., 6], DARK * whole[..., 5])
+        detectable.append(float(np.median(np.min(np.maximum(above, below) / lit, axis=-1))))
+
+        # What smaller tiles found is taken out, or it would mark all the larger ones around it.
+        gap, above, below = _limits(remaining, scales, cells.jump)
+        excess = np.where(gap > 0, gap / above, gap / below)
+        worst = np.take_along_axis(excess, np.abs(excess).argmax(axis=-1)[..., None], axis=-1)[..., 0]
+        found = np.sign(worst) * (np.abs(worst) > 1)
+        signs = np.where(signs, signs, enlarged(found, 2**scale, signs.shape)).astype(np.int8)
+        findings += [signs] if signs.any() else []
+        whole, remaining = block_sums(whole, 2), block_sums(remaining * (found == 0)[..., None, None], 2)
+    cores = findings[:2][-1] if findings else signs
+    return Significance(
+        signs, cores, strength, detectable[-1], detectable[max(scales - 4, 0)], _unexcluded(sums, cells.jump)
+    )
+
+
+def enlarged(tiles: Array, times: int, shape: tuple[int, ...]) -> Array:
+    return np.asarray(tiles[np.arange(shape[0])[:, None] // times, np.arange(shape[1]) // times])
+
+
+def _limits(sums: Array, scales: int, jump: float) -> tuple[Array, Array, Array]:
+    """Each tile's difference, and how far above and below zero that could lie by chance."""
+    difference, variance, usual_variance, may_exceed, may_lack, pixels, _ = np.moveaxis(sums, -1, 0)
+    counts, which = np.unique(pixels, return_inverse=True)
+    critical = -stdtrit(np.maximum(counts / 2, 1), FALSE_ALARMS / scales / (2 * difference.size))
+    noise = critical[which].reshape(pixels.shape) * np.sqrt(np.maximum(variance, usual_variance)) + JUMPS * jump
+    return difference, noise + may_exceed + 1e-300, noise + may_lack + 1e-300
+
+
+def _unexcluded(sums: Array, jump: float) -> float:
+    difference, variance, usual_variance, may_exceed, may_lack, pixels, visible = sums.sum(axis=(0, 1)).T
+    noise = -stdtrit(max(pixels[0] / 2, 1), 0.025) * np.sqrt(np.maximum(variance, usual_variance)) + jump
+    furthest = np.maximum(difference + may_lack, may_exceed - difference) + noise
+    return float(furthest.sum() / max(visible.sum(), DARK * pixels.sum()))
+
+
+def _noise_per_light(variance: Array, level: Array, side: int) -> Array:
+    return enlarged(block_sums(variance, side) / np.maximum(block_sums(level, side), 1e-300), side, level.shape)
+
+
+def _correlation(difference: Array, variance: Array) -> float:
+    """How much noisier cells are than their pixels suggest, as after JPEG or a wide pixel filter."""
+    corners = [(slice(y, y - 1 or None), slice(x, x - 1 or None)) for y in (0, 1) for x in (0, 1)]
+    contrast = sum(sign * difference[corner] for sign, corner in zip((1, -1, -1, 1), corners, strict=True))
+    expected = np.sum([variance[corner] for corner in corners], axis=0)
+    if not (expected > 0).any():
+        return 1
+    noisy = expected >= np.median(expected[expected > 0])
+    ratio = np.median(np.square(contrast)[noisy] / expected[noisy]) / MEDIAN_OF_A_SQUARED_NORMAL
+    return float(np.clip(ratio, 1, MOST_CORRELATION))

@@ -1,0 +1,48 @@
+"""The verdict on two pictures whose encodings are settled."""
+
+import math
+from dataclasses import dataclass
+
+from tirt.comparison.cells import Cells, sum_cells
+from tirt.comparison.detail import Detail, fitted_detail
+from tirt.comparison.pictures import Picture
+from tirt.comparison.significance import Significance, tile_significance
+
+TRIAL_PIXELS = 2**19
+COARSEST_MATCH = 0.15  # a match rules out this difference in brightness
+
+
+@dataclass(frozen=True)
+class Judgement:
+    cells: Cells
+    tiles: Significance
+    detail: Detail
+
+    @property
+    def differs(self) -> bool:
+        return self.tiles.strength > 1 or self.detail.differs
+
+    @property
+    def verdict(self) -> str:
+        return "differs" if self.differs else "match" if self.tiles.unexcluded <= COARSEST_MATCH else "inconclusive"
+
+
+def judge(image: Picture, reference: Picture) -> Judgement:
+    cells = sum_cells(image, reference)
+    tiles = tile_significance(cells)
+    return Judgement(cells, tiles, fitted_detail(image, reference, tiles.detectable))
+
+
+def judge_first_that_fits(pairs: list[tuple[Picture, Picture]]) -> tuple[Picture, Picture, Judgement]:
+    """Of several readings of the same two pictures, the first that does not differ, or else the first."""
+    first = judge(*pairs[0])
+    for pair in pairs[1:] if first.differs else []:
+        if not judge(*map(thinned, pair)).differs and not (judgement := judge(*pair)).differs:
+            return *pair, judgement
+    return *pairs[0], first
+
+
+def thinned(picture: Picture) -> Picture:
+    """Small enough to try a guess on."""
+    every = slice(None, None, math.ceil(math.sqrt(math.prod(picture.size) / TRIAL_PIXELS)))
+    return picture.viewed(every, every)
