@@ -55,7 +55,7 @@ def best_reading(image: Picture, reference: Picture, is_encoding_given: bool) ->
     }
     their_means = {each: _means(tiles, ceiling) for each, tiles in theirs.items()}
 
-    def score(turns: tuple[bool, ...], our: Encoding, their: Encoding, factor_too: bool) -> float:
+    def score(turns: tuple[bool, ...], our: Encoding, their: Encoding, *, factor_too: bool) -> float:
         means = ours[our][_index(turns)]
         fit = _misfit(means, their_means[their])
         if factor_too:
@@ -65,9 +65,11 @@ def best_reading(image: Picture, reference: Picture, is_encoding_given: bool) ->
         return fit * WORTH_A_MISTAKE ** (sum(turns) + (our in wrong)) * WORTH_THE_OTHER_ENCODING**unusual
 
     guesses = itertools.product(itertools.product((False, True), repeat=3), ours, theirs)
-    turns, our, their = min(guesses, key=lambda guess: score(*guess, factor_too=True))
+    turns, our, their = min(guesses, key=lambda guess: score(guess[0], guess[1], guess[2], factor_too=True))
     ranked = [(image.encoding, their)] if our in wrong else []
-    ranked += sorted(itertools.product(right, theirs), key=lambda pair: score(turns, *pair, factor_too=False))
+    ranked += sorted(
+        itertools.product(right, theirs), key=lambda pair: score(turns, pair[0], pair[1], factor_too=False)
+    )
     return Reading(
         [(replace(image, encoding=a), replace(reference, encoding=b)) for a, b in dict.fromkeys(ranked)],
         (replace(image.viewed(*_index(turns)), encoding=our), replace(reference, encoding=their)),

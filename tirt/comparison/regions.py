@@ -11,6 +11,7 @@ from tirt.comparison.verdicts import Judgement
 from tirt.host import images, sheets
 
 TINTS = np.array([(0, 0, 0), (0.8, 0.03, 0.02), (0.02, 0.12, 0.8)])  # by sign: none, brighter, darker
+FULL_TINT = 0.5  # a relative difference
 MOST_PIXELS_SHOWN = 2**21
 
 
@@ -31,12 +32,12 @@ class Region:
 
 
 def worst_region(judgement: Judgement, size: tuple[int, int]) -> Region | None:
-    cells, signs = judgement.cells, judgement.tiles.cores
-    if not signs.any():
+    cells, marks = judgement.cells, judgement.tiles.cores
+    if not marks.any():
         return None
     from scipy import ndimage
 
-    (brighter, count), (darker, _) = ndimage.label(signs > 0), ndimage.label(signs < 0)
+    (brighter, count), (darker, _) = ndimage.label(marks > 0), ndimage.label(marks < 0)
     patches = np.where(darker, darker + count, brighter)
     gaps = np.bincount(patches.ravel(), np.abs(cells.image - cells.reference).sum(axis=-1).ravel())
     patch = patches == 1 + gaps[1:].argmax()
@@ -52,7 +53,8 @@ def write_map(image: Picture, reference: Picture, judgement: Judgement, path: Pa
     """The two pictures, and the reference in grey with the differences tinted."""
     every = slice(None, None, int(np.ceil(np.sqrt(np.prod(image.size) / MOST_PIXELS_SHOWN))))
     ours, theirs = (each.viewed(every, every).linear().astype(np.float32) for each in (image, reference))
-    signs = enlarged(judgement.tiles.signs, judgement.cells.side, image.values.shape)[every, every]
-    tinted = 0.25 * theirs.mean(axis=-1, keepdims=True).clip(0, 1) + TINTS[signs]
+    marks = enlarged(judgement.tiles.marks, judgement.cells.side, image.values.shape)[every, every]
+    depth = np.clip(np.abs(marks) / FULL_TINT, 0.2, 1)[..., None] ** 2
+    tinted = 0.25 * theirs.mean(axis=-1, keepdims=True).clip(0, 1) + depth * TINTS[np.sign(marks).astype(int)]
     panels = {"image": ours, "reference": theirs, "red: brighter   blue: darker": tinted}
     sheets.write_sheet([{label: images.to_bytes(panel) for label, panel in panels.items()}], path)

@@ -14,11 +14,14 @@ FALSE_ALARMS = 1e-3  # of all tests together, if noise were normal; the guards b
 JUMPS = 3  # a tile may have this many bright samples too many or too few
 MEDIAN_OF_A_SQUARED_NORMAL = 0.455
 MOST_CORRELATION = 16
+DIMMEST_TONE = 6  # in halvings of the mean
+TONE_MARK = 0.1
+TONE_CRITICAL, TONE_SLACK, FEWEST_IN_A_TONE = 4, 0.01, 400
 
 
 @dataclass(frozen=True)
 class Significance:
-    signs: Array  # by cell: 1 where the image is brighter by more than noise, -1 where darker, else 0
+    marks: Array  # by cell: the relative difference of the smallest tile around it that differs, or 0
     cores: Array  # those of them that the smallest tiles to find anything found, and the next size
     strength: float  # the largest difference, over what noise could explain
     detectable: float  # the smallest relative difference in brightness that would show, over the whole image
@@ -36,27 +39,61 @@ def tile_significance(cells: Cells) -> Significance:
     sums = np.stack([difference, variance, usual * level, cells.may_exceed, cells.may_lack, cells.pixels, visible], -1)
 
     scales = math.ceil(math.log2(max(level.shape[:2]))) + 1
-    signs, strength, detectable = np.zeros(level.shape[:2], np.int8), 0.0, []
+    marks, strength, detectable = np.zeros(level.shape[:2]), 0.0, []
     whole = remaining = sums
     findings = []
     for scale in range(scales):
         gap, above, below = _limits(whole, scales, cells.jump)
         strength = max(strength, float(np.max(np.maximum(gap / above, -gap / below))))
-        lit = np.maximum(whole[..., 6], DARK * whole[..., 5])
-        detectable.append(float(np.median(np.min(np.maximum(above, below) / lit, axis=-1))))
+        detectable.append(float(np.median(np.min(np.maximum(above, below) / _lit(whole), axis=-1))))
 
         # What smaller tiles found is taken out, or it would mark all the larger ones around it.
         gap, above, below = _limits(remaining, scales, cells.jump)
-        excess = np.where(gap > 0, gap / above, gap / below)
-        worst = np.take_along_axis(excess, np.abs(excess).argmax(axis=-1)[..., None], axis=-1)[..., 0]
-        found = np.sign(worst) * (np.abs(worst) > 1)
-        signs = np.where(signs, signs, enlarged(found, 2**scale, signs.shape)).astype(np.int8)
-        findings += [signs] if signs.any() else []
+        found = _marks(np.where(gap > 0, gap / above, gap / below), gap / _lit(remaining))
+        marks = np.where(marks, marks, enlarged(found, 2**scale, marks.shape))
+        findings += [marks] if marks.any() else []
         whole, remaining = block_sums(whole, 2), block_sums(remaining * (found == 0)[..., None, None], 2)
-    cores = findings[:2][-1] if findings else signs
+    by_tone = _tone_excess(sums, cells)
+    if not findings:
+        marks = _marks(by_tone, TONE_MARK * np.sign(by_tone))
+    strength = max(strength, float(np.abs(by_tone).max()))
+    cores = findings[:2][-1] if findings else marks
     return Significance(
-        signs, cores, strength, detectable[-1], detectable[max(scales - 4, 0)], _unexcluded(sums, cells.jump)
+        marks, cores, strength, detectable[-1], detectable[max(scales - 4, 0)], _unexcluded(sums, cells.jump)
     )
+
+
+def _marks(excess: Array, relative: Array) -> Array:
+    """By the channel that differs most, where that is more than chance allows."""
+    worst = np.abs(excess).argmax(axis=-1)[..., None]
+    return np.take_along_axis(relative * (np.abs(excess) > 1), worst, axis=-1)[..., 0]
+
+
+def _lit(sums: Array) -> Array:
+    """The light against which a difference is relative."""
+    return np.asarray(np.maximum(sums[..., 6], DARK * sums[..., 5]) + 1e-300)
+
+
+def _tone_excess(sums: Array, cells: Cells) -> Array:
+    """Pools all cells below each brightness, wherever they lie: tiles miss a wrong curve in dim colours.
+
+    Returns for each cell its pool's difference, over what chance allows.
+    """
+    # The brightness comes from the neighbours, because sorting by a cell's own noise would bias its difference.
+    near = np.pad(np.abs(cells.reference) / sums[..., 5], ((1, 1), (1, 1), (0, 0)), "reflect")
+    level = np.maximum.reduce([near[:-2, 1:-1], near[2:, 1:-1], near[1:-1, :-2], near[1:-1, 2:]])
+    tones = np.log2(np.clip(level / max(level.mean(), 1e-300) * 2**DIMMEST_TONE, 1, 2 ** (DIMMEST_TONE + 3))).astype(
+        int
+    )
+    terms = [*np.moveaxis(sums, -1, 0), sums[..., 1] ** 1.5]
+    difference, variance, _, may_exceed, may_lack, pixels, light, cubes = (
+        np.bincount(tones.ravel(), term.ravel()).cumsum() for term in terms
+    )
+    jump = np.maximum(cubes / np.maximum(variance, 1e-300), cells.jump)
+    # A pixel's channels share their noise, hence the 3.
+    noise = TONE_CRITICAL * np.sqrt(3 * variance) + JUMPS * jump + TONE_SLACK * light
+    allowed = noise + np.where(difference > 0, may_exceed, may_lack) + 1e-300
+    return np.asarray(np.where(pixels >= FEWEST_IN_A_TONE, difference / allowed, 0)[tones])
 
 
 def enlarged(tiles: Array, times: int, shape: tuple[int, ...]) -> Array:
