@@ -20,6 +20,7 @@ _MODULES = {
         *("Lambertian", "Metal", "Dielectric", "Medium", "Light", "Checker", "Noise", "Image"),
     ],
     "tirt.host.scene_files": ["load_scene"],
+    "tirt.lab.convergence": ["Convergence", "converge"],
     "tirt.lab.integrals": ["integrate"],
 }
 
@@ -49,6 +50,8 @@ if TYPE_CHECKING:
     from tirt.host.scene import Scene as Scene
     from tirt.host.scene import Sphere as Sphere
     from tirt.host.scene_files import load_scene as load_scene
+    from tirt.lab.convergence import Convergence as Convergence
+    from tirt.lab.convergence import converge as converge
     from tirt.lab.integrals import integrate as integrate
 else:
     __all__ = sorted(name for names in _MODULES.values() for name in names)

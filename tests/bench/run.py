@@ -14,6 +14,7 @@ from statistics import median
 
 import fire
 import numpy as np
+from errors import error_bars, false_alarms, large_files
 from lab import demo_commands, integrals
 from large_scenes import a_million, book_scenes, many_shapes, show_times, with_boxes
 from timing import apart, command, resident_megabytes, started, timed
@@ -151,7 +152,7 @@ def reuse(backend):
 
 
 PARTS = [efficiency, cover_efficiency, render_times, book_scenes, many_shapes, a_million, start_up, ctrl_c, reuse]
-PARTS += [integrals, demo_commands]
+PARTS += [integrals, demo_commands, error_bars, false_alarms, large_files]
 
 
 def main(*parts, backend="cuda"):

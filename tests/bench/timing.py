@@ -27,10 +27,10 @@ def started(words, folder):
     return subprocess.Popen([sys.executable, "-m", "tirt", *words], env=os.environ | caches, **quiet)
 
 
-def command(words, folder):
+def command(words, folder, expected=0):
     """Seconds and peak megabytes of a whole process."""
     (_, status, usage), seconds = timed(lambda: os.wait4(started(words, folder).pid, 0))
-    assert status == 0
+    assert os.waitstatus_to_exitcode(status) == expected
     return seconds, usage.ru_maxrss / 1024
 
 

@@ -55,7 +55,7 @@ def demo(
     with machine.interruptions_held():
         # Files first: under `| head`, printing ends the process.
         if csv_path:
-            reports.write_csv(report, csv_path)
+            reports.write_csv(reports.all_rows(report), csv_path)
         if plot_path:
             plots.write_plot(report.charts, plot_path)
         if json:

@@ -17,6 +17,7 @@ import tirt
 from tirt.cli import terminal
 from tirt.cli.arguments import flag, parse
 from tirt.cli.compare import compare
+from tirt.cli.converge import converge
 from tirt.cli.demo import demo
 from tirt.cli.info import info
 from tirt.cli.merge import merge
@@ -25,7 +26,7 @@ from tirt.cli.scenes import scenes
 from tirt.host.errors import InputError, OptionError, unknown
 
 COMMANDS: dict[str, Callable[..., int | None]] = {
-    command.__name__: command for command in (render, compare, merge, demo, scenes, info)
+    command.__name__: command for command in (render, compare, converge, merge, demo, scenes, info)
 }
 HELP_FLAGS = {"-h", "--help"}
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -51,7 +52,7 @@ def _run(words: list[str]) -> int | None:
     if words[:1] == ["help"]:
         words = [*words[1:], "--help"]
     if not words or words[0] in HELP_FLAGS:
-        lines = (f"  {name:8} {str(command.__doc__).splitlines()[0]}" for name, command in COMMANDS.items())
+        lines = (f"  {name:9} {str(command.__doc__).splitlines()[0]}" for name, command in COMMANDS.items())
         print(__doc__.format(commands="\n".join(lines)), end="")
     elif words == ["--version"]:
         print(f"tirt {tirt.__version__}")

@@ -48,7 +48,7 @@ def _digits(rows: list[Row]) -> int:
 
 def as_json(report: Report) -> dict[str, object]:
     tables = {
-        name: {"title": table.title, "rows": list(map(_known, table.rows)), "lesson": table.lesson}
+        name: {"title": table.title, "rows": table.rows, "lesson": table.lesson}
         for name, table in report.tables.items()
     }
     facts = {name: getattr(report, name) for name in ("demo", "samples", "seed", "backend", "note")}
@@ -56,7 +56,7 @@ def as_json(report: Report) -> dict[str, object]:
 
 
 def _known(row: Row) -> Row:
-    """JSON has no NaN."""
+    """An empty cell for NaN."""
     return {key: None if isinstance(value, float) and not math.isfinite(value) else value for key, value in row.items()}
 
 
@@ -64,14 +64,15 @@ def checked_csv(path: str) -> Path:
     return files.checked_target(path, [".csv"])
 
 
-def write_csv(report: Report, path: Path) -> None:
-    rows = report.points or [
-        {"table": name, **_known(row)} for name, table in report.tables.items() for row in table.rows
-    ]
+def all_rows(report: Report) -> list[Row]:
+    return report.points or [{"table": name, **row} for name, table in report.tables.items() for row in table.rows]
+
+
+def write_csv(rows: list[Row], path: Path) -> None:
     text = io.StringIO()
     writer = csv.DictWriter(text, list({key: None for row in rows for key in row}))
     writer.writeheader()
-    writer.writerows(rows)
+    writer.writerows(map(_known, rows))
     with files.replacing(path) as file:
         # Without the mark, Excel garbles ² and π; with it, np.loadtxt trips on a file that has neither.
         file.write(text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig"))

@@ -1,4 +1,4 @@
-"""The Monte Carlo engine behind `tirt.integrate` and the demos.
+"""Measurements: `tirt.converge`, and the Monte Carlo engine behind `tirt.integrate` and the demos.
 
-It averages a trial: a `@ti.func` of `(numbers, sample)` that returns a number or a vector.
+The engine averages a trial: a `@ti.func` of `(numbers, sample)` that returns a number or a vector.
 """

@@ -52,6 +52,13 @@ def pack(scene: Scene, width: int, height: int, sums_over_lamps: bool = False) -
     return Packed(tables | grids.tables(), features, lamp_features, grids.cost + int(is_wall.sum()))
 
 
+def cropped(packed: Packed, left: int, top: int) -> Packed:
+    """The same view, with that pixel as its first."""
+    camera = packed.tables["camera"]
+    corner = camera["top_left"] + (left * camera["right"] + top * camera["down"]) * camera["pixel_size"]
+    return replace(packed, tables=packed.tables | {"camera": camera | {"top_left": corner}})
+
+
 def _materials_in_use(scene: Scene) -> tuple[Materials, Array]:
     """Those materials, and the row among them for each sphere, box and quad."""
     row_of, kinds = dict(zip(scene.materials, itertools.count())), (scene.spheres, scene.boxes, scene.quads)

@@ -1,0 +1,153 @@
+"""`tirt.converge`: a scene's error against samples and time, for several samplers and integrators."""
+
+import itertools
+import math
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+from typing import Any
+
+import numpy as np
+
+from tirt.api import render
+from tirt.host import files, limits, sheets
+from tirt.host.geometry import Array
+from tirt.host.noise import DARK
+from tirt.host.options import INTEGRATORS, SAMPLERS, checked_backend, choice, resolve_options, whole_number
+from tirt.host.result import Result
+from tirt.host.scene_files import SceneSource, load_scene
+from tirt.host.statistics import fitted_slope
+from tirt.lab import crops
+
+Row = dict[str, Any]
+
+SPP, CPU_SPP, CPU_PIXELS = 1024, 64, 128 * 128
+REFERENCE_LENGTH = 16  # times the largest spp
+MOST_RUNS = 1000
+
+
+@dataclass(frozen=True)
+class Convergence:
+    rows: list[Row]
+    """For each sampler, integrator and spp."""
+    fits: list[Row]
+    """For each sampler and integrator: the power of spp at which the error falls, and the last row's efficiency."""
+    width: int
+    height: int
+    runs: int
+    reference_spp: int
+    backend: str
+    crop: crops.Crop | None = None
+
+
+def converge(
+    scene: SceneSource = 10,
+    *,
+    sampler: str | Sequence[str] = SAMPLERS,
+    integrator: str | Sequence[str] = "mis",
+    spp: int | None = None,
+    width: int | None = None,
+    height: int | None = None,
+    max_depth: int | None = None,
+    runs: int = 4,
+    seed: int = 0,
+    backend: str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    crop: str | Sequence[int] | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Convergence:
+    """Measures the error of each sampler with each integrator. The options are those of `tirt converge`."""
+    loaded, backend = load_scene(scene), checked_backend(backend)
+    methods = list(
+        itertools.product(_names("sampler", sampler, SAMPLERS), _names("integrator", integrator, INTEGRATORS))
+    )
+    runs = whole_number("runs", runs, 2, MOST_RUNS)
+    spp = None if spp is None else whole_number("spp", spp, 4, limits.MAX_SPP // REFERENCE_LENGTH)
+    full = resolve_options(loaded.render, width=width, height=height, max_depth=max_depth, seed=seed)
+    target = None if out is None else files.checked_target(out, sheets.EXTENSIONS)
+    window = crops.checked_crop(crop, full, has_sheet=target is not None)
+
+    from tirt.device import backend as device
+
+    with device.running(backend):
+        on_cpu = device.name() == "cpu"
+    shrink = min(1, math.sqrt(CPU_PIXELS / full.pixels)) if on_cpu and width is None and height is None else 1
+    size = max(1, round(full.width * shrink)), max(1, round(full.height * shrink))
+    top = math.isqrt(spp or (CPU_SPP if on_cpu else SPP)) ** 2  # a square, so that every sampler can take it
+    counts = sorted({top, *(4**power for power in range(16) if 4**power <= top / 2)})
+    seeds = (number % (limits.MAX_SEED + 1) for number in itertools.count(full.seed))
+    total, done = REFERENCE_LENGTH * top + len(methods) * runs * sum(counts), 0
+
+    def rendered(count: int, depth: int, **method: Any) -> Result:
+        nonlocal done
+        tell = (lambda fraction: progress((done + fraction * count) / total)) if progress else None
+        options: dict[str, Any] = {
+            "width": size[0],
+            "height": size[1],
+            "spp": count,
+            "max_depth": depth,
+            "seed": next(seeds),
+        }
+        result = render(loaded, **options, **method, backend=backend, progress=tell)
+        done += count
+        return result
+
+    # A smaller depth is the one bias on offer, so the reference keeps the scene's.
+    deep = max(full.max_depth, loaded.render.max_depth)
+    halves = [rendered(REFERENCE_LENGTH * top // 2, deep).mean.astype(float) for _ in range(2)]
+    rows, fits = [], []
+    for method in (dict(zip(("sampler", "integrator"), names, strict=True)) for names in methods):
+        errors = [
+            _errors((rendered(count, full.max_depth, **method) for _ in range(runs)), *halves) for count in counts
+        ]
+        rows += [method | {"spp": count} | figures for count, (figures, _) in zip(counts, errors, strict=True)]
+        fits.append(
+            method
+            | _slopes(counts, np.array([by_run for _, by_run in errors]))
+            | {"efficiency": rows[-1]["efficiency"]}
+        )
+    if target:
+        window = window or crops.sharpest_edges(halves[0], full)
+        crops.write_crops(loaded, replace(full, spp=min(top, crops.SPP)), deep, methods, window, target)
+    return Convergence(rows, fits, *size, runs, REFERENCE_LENGTH * top, str(device.name()), window)
+
+
+def _names(option: str, given: str | Sequence[str], known: Sequence[str]) -> list[str]:
+    words = [word.strip() for word in given.split(",")] if isinstance(given, str) else list(given) or [""]
+    return list(known if words == ["all"] else dict.fromkeys(choice(option, word, known) for word in words))
+
+
+def _errors(results: Iterable[Result], one_half: Array, other_half: Array) -> tuple[Row, Array]:
+    """The figures of some runs together, and each run's MSE and relMSE.
+
+    The error against one half of the reference times that against the other leaves the reference's own noise out.
+    """
+    weight = 1 / (((one_half + other_half) / 2) ** 2 + DARK)
+    total, products, by_run, seconds = np.zeros_like(weight), np.zeros_like(weight), [], []
+    for result in results:
+        product = (result.mean - one_half) * (result.mean - other_half)
+        by_run.append((product.mean(), np.mean(product * weight)))
+        seconds.append(result.seconds)
+        total += result.mean
+        products += product
+    runs, (mse, rel_mse) = len(by_run), np.mean(by_run, axis=0).tolist()
+    of_the_mean = (total / runs - one_half) * (total / runs - other_half)
+    bias_squared = ((runs * of_the_mean - products / runs) / (runs - 1)).mean(axis=-1)
+    figures = {
+        "mse": mse,
+        "variance": mse - float(bias_squared.mean()),
+        "bias_squared": float(bias_squared.mean()),
+        "bias_squared_stderr": float(bias_squared.std() / math.sqrt(bias_squared.size)),
+        "rel_mse": rel_mse,
+        "seconds": median(seconds),
+        "efficiency": 1 / (rel_mse * median(seconds)) if rel_mse > 0 else math.nan,
+    }
+    return figures, np.array(by_run)
+
+
+def _slopes(counts: list[int], errors: Array) -> Row:
+    """`errors` is indexed by count, run, and MSE or relMSE."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        slopes = [2 * fitted_slope(counts, np.sqrt(errors[..., kind].clip(0)))[0] for kind in range(2)]
+    return dict(zip(("mse_slope", "rel_mse_slope"), slopes, strict=True))
