@@ -1,3 +1,4 @@
+import dataclasses
 import os
 import shlex
 import subprocess
@@ -7,6 +8,7 @@ import pytest
 
 from tirt.cli.main import main
 from tirt.device import backend as runtime
+from tirt.transport import schedule
 
 
 def pytest_addoption(parser):
@@ -47,9 +49,22 @@ def run(folder, capfd, backend):
 
     def run(line):
         words = shlex.split(line)
-        if words and words[0] in ("render", "demo", "--scene", "--samples") and "--backend" not in line:
+        if (
+            words
+            and words[0] in ("render", "compare", "converge", "demo", "--scene", "--samples")
+            and "--backend" not in line
+        ):
             words += ["--backend", backend]
         status = main(words)
         return status, *capfd.readouterr()
 
     return run
+
+
+@pytest.fixture
+def short_launches(monkeypatch):
+    """Launches of a few hundred jobs, which end in the middle of the image."""
+    for name in ("CPU", "GPU"):
+        tuning = dataclasses.replace(getattr(schedule, name), first_launch_cost=0, smallest_launch=301)
+        monkeypatch.setattr(schedule, name, tuning)
+    monkeypatch.setattr(schedule, "MOST_GROWTH", 1)

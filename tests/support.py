@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 from scipy import stats
 
 import tirt
@@ -58,6 +59,16 @@ def agrees(images, mean, stderr=0.0):
 
 def agree(images, others):
     return agrees(images, others.mean(axis=0), others.std(axis=0, ddof=1) / np.sqrt(len(others)))
+
+
+def interrupted_at(fraction, **options):
+    def press_ctrl_c(done):
+        if done >= fraction:
+            raise KeyboardInterrupt
+
+    with pytest.raises(tirt.Interrupted) as caught:
+        tirt.render(progress=press_ctrl_c, **options)
+    return caught.value.result
 
 
 def empty_scene(background=0, lookfrom=(0, 0, 5), vfov=40, size=16):

@@ -29,7 +29,10 @@ def no_rendering(monkeypatch):
 def test_render_writes_the_scenes_name_and_one_line(run, backend):
     status, out, err = run("render --width 20")
     assert (status, err, os.listdir()) == (0, "", ["cornell.png"])
-    assert re.fullmatch(rf"cornell\.png: 20 x 20, 64 spp on {backend}.*, rendered in [\d.]+ m?s, .* in all\n", out)
+    assert re.fullmatch(
+        rf"cornell\.png: 20 x 20, 64 spp on {backend}.*, relative error [\d.]+, rendered in [\d.]+ m?s, .* in all\n",
+        out,
+    )
 
 
 def test_the_originals_command_line(run):
@@ -120,6 +123,29 @@ def test_json_is_alone_on_stdout_and_notes_go_to_stderr(run, backend):
         ("demo pi --csv missing/a.csv", "there is no folder missing"),
         ("demo pi --csv a.png", "unknown extension"),
         ("demo pi --plot a.bmp", "choose from .png, .svg, .pdf"),
+        ("render --time 0", "--time: must be a number from 0.001"),
+        ("render --time 10s", "--time: must be a number"),
+        ("render --target-error 5", "--target-error: must be a number from 1e-06 to 1, not 5"),
+        ("render --target-error nan", "--target-error: must be a number"),
+        ("render --resume --out a.png", "--resume: continues an .exr file"),
+        ("render --gamma 2 --out a.exr", "--gamma: applies to 8-bit images"),
+        ("compare", "needs an image"),
+        ("compare a.ppm", "needs a reference image or a scene"),
+        ("compare a.ppm b.ppm --scene 10", "and not both"),
+        ("compare a.ppm --scene 10", "a.ppm: no such file"),
+        ("compare a.tiff --scene 10", "unknown extension '.tiff'"),
+        ("compare a.ppm b.ppm --spp 4", "--spp: is for the reference that --scene renders"),
+        ("compare a.ppm b.ppm --out a.exr", "unknown extension '.exr'"),
+        ("converge --sampler sobol,sobel", "did you mean 'sobol'?"),
+        ("converge --runs 1", "--runs: must be a whole number from 2"),
+        ("converge --crop 1,2,3,4", "--crop: is for the sheet of crops"),
+        ("converge --out a.png --crop 1,2,3", "--crop: must be X,Y,WIDTH,HEIGHT"),
+        ("converge --out a.png --crop 590,0,20,20", "--crop: must lie within the image, which is 600 x 600"),
+        ("converge --out a.png --plot a.png", "--plot: needs a file of its own"),
+        ("converge --csv missing/a.csv", "there is no folder missing"),
+        ("merge a.exr b.exr", "--out: is needed"),
+        ("merge a.exr --out c.exr", "needs two or more"),
+        ("merge a.exr b.exr --out c.exr", "a.exr: no such file"),
         ("info now", "unexpected 'now'"),
     ],
 )

@@ -1,27 +1,16 @@
 """`tirt.render`: options, reproducibility, reuse, interruption and non-finite samples."""
 
-import dataclasses
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from support import empty_scene, random_scene
+from support import empty_scene, interrupted_at, random_scene
 
 import tirt
 from tirt import api
 from tirt.device.prelude import ti
 from tirt.host.options import SAMPLERS
-from tirt.transport import schedule
-
-
-@pytest.fixture
-def short_launches(monkeypatch):
-    """Launches of a few hundred jobs, which end in the middle of the image."""
-    for name in ("CPU", "GPU"):
-        tuning = dataclasses.replace(getattr(schedule, name), first_launch_cost=0, smallest_launch=301)
-        monkeypatch.setattr(schedule, name, tuning)
-    monkeypatch.setattr(schedule, "MOST_GROWTH", 1)
 
 
 def test_a_result(backend):
@@ -86,16 +75,6 @@ def test_an_image_larger_than_the_smallest_film():
     assert (tirt.render(empty_scene(0.5), width=1100, height=500, spp=2).mean == 0.5).all()
 
 
-def interrupted_at(fraction, **options):
-    def press_ctrl_c(done):
-        if done >= fraction:
-            raise KeyboardInterrupt
-
-    with pytest.raises(tirt.Interrupted) as caught:
-        tirt.render(progress=press_ctrl_c, **options)
-    return caught.value.result
-
-
 def test_an_interrupted_render_keeps_its_samples(short_launches):
     partial = interrupted_at(0.5, width=64, spp=64)
     assert 32 <= partial.spp < 64
@@ -123,7 +102,7 @@ def test_non_finite_samples_are_counted_and_left_out(poison, monkeypatch):
     scene.quads.append(tirt.Quad((0, -9, 0), (9, 0, 0), (0, 18, 0), "lamp"))
     with pytest.warns(tirt.RenderWarning, match="512 samples were not finite"):
         result = tirt.render(scene, spp=1024)
-    assert result.non_finite == 512 and (result.mean == 0.5).all()
+    assert result.non_finite == 512 and (result.mean == 0.5).all() and (result.samples == 512).all()
 
 
 @pytest.mark.parametrize(
@@ -132,7 +111,9 @@ def test_non_finite_samples_are_counted_and_left_out(poison, monkeypatch):
         ({"spp": True}, "spp: must be a whole number"),
         ({"spp": "64"}, "spp: must be a whole number"),
         ({"width": 2.5}, "width: must be a whole number"),
-        ({"seed": None}, "seed: must be a whole number"),
+        ({"seed": -1}, "seed: must be a whole number"),
+        ({"time": "1"}, "time: must be a number"),
+        ({"resume": True}, "resume: continues an .exr file"),
         ({"debug": "false"}, "debug: must be true or false"),
         ({"gamma": 2}, "gamma: needs out"),
         ({"out": "a.tiff"}, "unknown extension"),

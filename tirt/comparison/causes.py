@@ -19,7 +19,7 @@ DIRECTIONS = (("left", "right"), ("up", "down"))
 class Diagnosis:
     causes: list[Cause]
     mended: Judgement | None = None  # if undoing flips and gamma leaves no difference
-    encoding: Encoding | None = None  # if the cause shows what it is
+    encodings: tuple[Encoding, Encoding] | None = None  # of image and reference, if the cause shows them
 
 
 def diagnose(reading: Reading, judgement: Judgement, scene: SceneReference | None) -> Diagnosis:
@@ -40,7 +40,9 @@ def diagnose(reading: Reading, judgement: Judgement, scene: SceneReference | Non
         picture, instead, causes = min(guesses, key=lambda guess: misfit(*guess[:2]) * WORTH_A_MISTAKE ** len(guess[2]))
         # A fault too small to show in a thinned picture must not pass for a factor of 1.
         if not judge(picture, instead).differs and judge(picture, reference).differs:
-            return Diagnosis(causes, encoding=picture.encoding if picture.encoding in right else None)
+            return Diagnosis(
+                causes, None, (picture.encoding, reference.encoding) if picture.encoding in right else None
+            )
     if reading.mistakes and misfit(image, reference) * MOST_OF_IT < misfit(*as_given):
         return Diagnosis([*reading.mistakes, *_hints(image, reference, left, scene is not None)])
     return Diagnosis(_hints(*as_given, judgement, scene is not None))
@@ -51,8 +53,9 @@ def _losses_and_gains(
 ) -> Iterator[tuple[Picture, Cause]]:
     """Other references that the image might match, and what that would mean."""
     (ours, theirs), factors = linear_pair(image, reference), [1.0]
+    beside = np.maximum(np.roll(theirs, 1, axis=1), np.roll(theirs, -1, axis=1))  # choosing by its own noise would bias
     for _ in range(3):
-        usable = theirs * max(factors[-1], 1) < UNCLIPPED
+        usable = beside * max(factors[-1], 1) < UNCLIPPED
         usable = usable if (theirs[usable] > 0).any() else np.ones_like(usable)
         factors.append(float(ours[usable].sum() / max(theirs[usable].sum(), 1e-30)))
     if factors[-1] > 0.01:
@@ -66,7 +69,7 @@ def _hints(image: Picture, reference: Picture, judgement: Judgement, has_scene: 
     """Causes that the difference resembles, but that cannot be undone to make sure."""
     detail = judgement.detail
     if not has_scene and _lacks_indirect_light(image, reference):
-        return [Cause("too-few-bounces", "too few bounces, perhaps: it is darker, and most where light is dim")]
+        return [Cause("too-few-bounces", "too few bounces, perhaps: it is darker but for its brightest parts")]
     if any(detail.shift):
         sides = [names[shift > 0] for names, shift in zip(DIRECTIONS, detail.shift, strict=True) if shift]
         return [Cause("shifted", f"shifted {' and '.join(sides)}, perhaps, by a pixel or so")]
@@ -76,10 +79,8 @@ def _hints(image: Picture, reference: Picture, judgement: Judgement, has_scene: 
 
 
 def _lacks_indirect_light(image: Picture, reference: Picture) -> bool:
-    """Light is lost everywhere, and a larger share of it where there is little."""
+    """Light is lost in most places and gained in hardly any, while the brightest, lit directly, keep theirs."""
     ours, theirs = (means.sum(axis=-1).ravel() for means in tile_means(image, reference))
-    lit = np.argsort(theirs)[np.sum(theirs < 0.05 * theirs.mean()) :]
-    if len(lit) < 12 or not theirs.any():
-        return False
-    dim, middling, bright = (ours[third].sum() / theirs[third].sum() for third in np.array_split(lit, 3))
-    return bool(dim < middling < bright < 1 and np.mean(ours[lit] < theirs[lit]) > 0.85)
+    lit = np.argsort(theirs)[np.sum(theirs <= 0.05 * theirs.mean()) :]
+    kept = ours[lit] / theirs[lit]
+    return bool(len(lit) > 12 and np.median(kept) < 0.95 and np.mean(kept > 1.05) < 0.1 and kept[-3:].max() > 0.95)

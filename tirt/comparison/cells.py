@@ -145,8 +145,11 @@ def _lost_to_clipping(sums: dict[str, Array], which: str, variance: Array) -> Ar
         return sums.get(f"{which} lost", 0)
     tail_falls = sums[f"{which} half way"].sum() >= 2.7 * sums[f"{which} all the way"].sum()
     is_noisy = sums["deviations"].sum() > 0.25 * sums[which].sum()
-    leaps, light = sums[f"{which} leaps"], np.abs(sums["reference" if which == "image" else "image"])
+    other = "reference" if which == "image" else "image"
+    leaps, light = sums[f"{which} leaps"], np.abs(sums[other])
     lost = sums[f"{which} clipped"] * np.sqrt(variance / sums["pixels"]) + USUAL_EXCESS * leaps
     if is_noisy and not tail_falls:  # then tiles without a leap lack their share too
         lost += light * min(FEW_SAMPLES_EXCESS * leaps.sum() / max(light.sum(), 1e-300), 1)
-    return np.asarray(lost)
+    # Pictures that leap equally often lose about the same.
+    theirs = np.sum(sums.get(f"{other} leaps", 0)) / max(leaps.sum(), 1e-300)
+    return np.asarray(lost * (1 - 0.8 * min(theirs, 1)))

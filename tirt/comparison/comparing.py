@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -66,13 +65,11 @@ def compare(
         if value is not None and scene is None:
             raise OptionError(option, "is for the reference that --scene renders")
     target = None if out is None else _checked_out(out, image, reference)
-    with ThreadPoolExecutor(1) as helper:
-        loading = None if reference is None else helper.submit(load_picture, reference, "the reference")
-        ours = load_picture(image, "the image")
-    if gamma is not None:
-        ours = replace(ours, encoding=(images.checked_gamma(gamma),))
+    gamma = None if gamma is None else images.checked_gamma(gamma)
+    ours = load_picture(image, "the image")
+    ours = ours if gamma is None else replace(ours, encoding=(gamma,))
     rendered = None if scene is None else SceneReference(scene, ours.size, spp, max_depth, backend, progress)
-    theirs = rendered.picture() if rendered else loading.result()  # type: ignore[union-attr]
+    theirs = rendered.picture() if rendered else load_picture(reference, "the reference")
     if ours.size != theirs.size:
         sizes = ["{} x {}".format(*each.size) for each in (ours, theirs)]
         raise InputError(ours.name, f"is {sizes[0]}, but {theirs.name} is {sizes[1]}; --scene renders one of any size")
@@ -80,8 +77,8 @@ def compare(
     reading = best_reading(ours, theirs, is_encoding_given=gamma is not None)
     ours, theirs, judgement = judge_first_that_fits(reading.pairs)
     diagnosis = diagnose(reading, judgement, rendered) if judgement.differs else Diagnosis([])
-    if diagnosis.encoding is not None and diagnosis.encoding != ours.encoding:
-        ours = replace(ours, encoding=diagnosis.encoding)
+    if diagnosis.encodings and diagnosis.encodings != (ours.encoding, theirs.encoding):
+        ours, theirs = replace(ours, encoding=diagnosis.encodings[0]), replace(theirs, encoding=diagnosis.encodings[1])
         judgement = replace(judgement, cells=sum_cells(ours, theirs))
     verdict, cells, tiles = judgement.verdict, judgement.cells, (diagnosis.mended or judgement).tiles
     note = (

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import io
+import math
 import os
 import warnings
 from dataclasses import dataclass, replace
@@ -74,7 +75,7 @@ def _levels(maxval: int, encoding: Encoding) -> tuple[Array, Array, Array]:
     return value, (high - low) / 2, np.gradient(value)
 
 
-def load_picture(source: ImageSource, role: str) -> Picture:
+def load_picture(source: ImageSource | None, role: str) -> Picture:
     if isinstance(source, Result):
         return _from_result(source, role)
     if isinstance(source, np.ndarray):
@@ -94,7 +95,7 @@ def load_picture(source: ImageSource, role: str) -> Picture:
             raise InputError(path, "the file is empty")
         if extension == ".ppm":
             return Picture(name, *read_ppm(file.read(limits.MAX_IMAGE_FILE_BYTES), name), encoding=(2.0,))
-        return _from_npy(path) if extension == ".npy" else _from_pillow(file, name)
+        return _from_npy(file, name) if extension == ".npy" else _from_pillow(file, name)
 
 
 def _from_result(result: Result, name: str) -> Picture:
@@ -102,18 +103,20 @@ def _from_result(result: Result, name: str) -> Picture:
     return replace(_from_array(result.mean, name), stderr=stderr, by_tirt=True)
 
 
-def _from_array(values: Array, name: str) -> Picture:
-    if values.ndim == 2:
-        values = values[..., None].repeat(3, axis=-1)
-    if values.ndim != 3 or values.shape[2] not in (3, 4) or not values.size:
-        raise InputError(name, f"must have the shape (height, width, 3), not {values.shape}")
-    if cause := limits.image_too_large(values.shape[1], values.shape[0]):
+def _check_layout(shape: tuple[int, ...], kind: np.dtype[Any], name: str) -> None:
+    if len(shape) < 2 or shape[2:] not in ((), (3,), (4,)) or min(shape) < 1:
+        raise InputError(name, f"must have the shape (height, width, 3), not {shape}")
+    if cause := limits.image_too_large(shape[1], shape[0]):
         raise InputError(name, cause)
-    values = values[..., :3]
-    if values.dtype.kind == "u" and values.itemsize <= 2:
+    if not (kind.kind == "f" or (kind.kind == "u" and kind.itemsize <= 2)):
+        raise InputError(name, f"must hold linear floats, or levels as uint8 or uint16, not {kind}")
+
+
+def _from_array(values: Array, name: str) -> Picture:
+    _check_layout(values.shape, values.dtype, name)
+    values = values[..., :3] if values.ndim == 3 else values[..., None].repeat(3, axis=-1)
+    if values.dtype.kind == "u":
         return Picture(name, values, int(np.iinfo(values.dtype).max), ("srgb",))
-    if values.dtype.kind != "f":
-        raise InputError(name, f"must hold linear floats, or levels as uint8 or uint16, not {values.dtype}")
     if not (usable := np.abs(values) <= min(np.finfo(values.dtype).max, np.finfo(np.float32).max)).all():
         first, others = int(usable.argmin()), int((~usable).any(axis=-1).sum()) - 1
         value = values[np.unravel_index(first, values.shape)]
@@ -124,12 +127,25 @@ def _from_array(values: Array, name: str) -> Picture:
     return Picture(name, values)
 
 
-def _from_npy(path: Path) -> Picture:
+def _from_npy(file: io.BufferedReader, name: str) -> Picture:
+    """Unlike `np.load`, this refuses a huge image before reading it, and says where a short one ends."""
     try:
-        values = np.lib.format.open_memmap(path, "r")
-    except (ValueError, EOFError, SyntaxError, TokenError, OverflowError):
-        raise InputError(path, "is damaged or cut short, or is no NumPy array of numbers") from None
-    return _from_array(np.array(values), str(path))
+        with warnings.catch_warnings(action="ignore"):
+            is_first_version = np.lib.format.read_magic(file) == (1, 0)
+            read_header = (
+                np.lib.format.read_array_header_1_0 if is_first_version else np.lib.format.read_array_header_2_0
+            )
+            shape, is_by_columns, kind = read_header(file)
+    except (ValueError, SyntaxError, TokenError, TypeError):
+        raise InputError(name, "is damaged, or is no NumPy file") from None
+    _check_layout(shape, kind, name)
+    values = np.fromfile(file, kind, math.prod(shape))
+    if len(values) < math.prod(shape):
+        place = at_pixel(name, 3 * (len(values) // math.prod(shape[2:])), shape[1])
+        raise InputError(
+            name if is_by_columns else place, f"the file ends here, short of {shape[1]} x {shape[0]} pixels"
+        )
+    return _from_array(values.reshape(shape, order="F" if is_by_columns else "C"), name)
 
 
 def _from_exr(path: Path) -> Picture:
@@ -153,11 +169,13 @@ def _from_pillow(file: io.BufferedReader, name: str) -> Picture:
             if cause := limits.image_too_large(*image.size):
                 raise InputError(name, cause)
             losses = _jpeg_losses(image) if image.format in ("JPEG", "MPO") else {}
-            _load(image, name)
+            _load(image, file, name)
             values = np.asarray(image, np.uint16) if image.mode.startswith("I") else np.asarray(image.convert("RGB"))
     except Image.DecompressionBombError:
         raise InputError(name, f"is past the limit of {limits.MAX_PIXELS:,} pixels") from None
-    except (OSError, SyntaxError):
+    except InputError:
+        raise
+    except (OSError, SyntaxError, ValueError):
         raise InputError(name, "is damaged, or is neither PNG nor JPEG") from None
     return replace(_from_array(values, name), **losses)
 
@@ -169,10 +187,18 @@ def _jpeg_losses(image: Any) -> dict[str, Any]:
     return {"jpeg_step": 1 + tables[:, 0].max() / 8, "jpeg_smoothing": smoothing}
 
 
-def _load(image: Any, name: str) -> None:
+def _load(image: Any, file: io.BufferedReader, name: str) -> None:
+    from PIL import Image, ImageFile
+
     try:
         image.load()
     except (OSError, SyntaxError, ValueError) as error:
-        reached = image.im.getbbox(False) if image.im else None
-        place = at_pixel(name, 3 * image.width * min(reached[3] if reached else 0, image.height - 1), image.width)
-        raise InputError(place, f"the file is cut short or damaged, at or after this row: {error}") from None
+        # Told to go on, Pillow fills what it could not read with one colour.
+        before, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, True
+        try:
+            rows = np.asarray(Image.open(file).convert("RGB"))
+        finally:
+            ImageFile.LOAD_TRUNCATED_IMAGES = before
+        reached = np.flatnonzero((rows != rows[-1, -1]).any(axis=(1, 2))).max(initial=0)
+        place = at_pixel(name, 3 * image.width * reached, image.width)
+        raise InputError(place, f"the file is cut short or damaged from about this row on: {error}") from None

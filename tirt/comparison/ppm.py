@@ -35,16 +35,22 @@ def read_ppm(content: bytes, name: str) -> tuple[Array, int]:
         raise InputError(name, cause)
 
     count, body = 3 * width * height, content[header.end() :]
+    stray = b""
     if header[1] == b"P3":
-        levels = _numbers(body, name, width)
+        levels, stray = _numbers(body)
     elif is_utf16:
         raise InputError(name, "PowerShell's > has turned this binary P6 into text; write P3, or straight to a file")
     else:
         levels = _binary(body, header[0], np.dtype("u1" if maxval < 256 else ">u2"), count, name)
-    if levels.max(initial=0) > maxval:
+    if levels[:count].max(initial=0) > maxval:
         first = int(np.argmax(levels > maxval))
         hint = "is it NaN cast to an integer?" if b"%d" % levels[first] in CAST_NAN else "clamp before you write"
         raise InputError(at_pixel(name, first, width), f"{levels[first]} is above the maxval of {maxval}; {hint}")
+    if stray:
+        word, hint = quoted(stray.decode(errors="replace")), "; that is NaN cast to an integer" * (stray in CAST_NAN)
+        if len(levels) >= count:
+            raise InputError(name, f"has text after the last pixel: {word}; print messages to stderr")
+        raise InputError(at_pixel(name, len(levels), width), f"{word} is not a whole number from 0 to maxval{hint}")
     if len(levels) < count:
         raise InputError(at_pixel(name, len(levels), width), f"the file ends here, short of {width} x {height} pixels")
     if len(levels) > count:
@@ -52,16 +58,15 @@ def read_ppm(content: bytes, name: str) -> tuple[Array, int]:
     return levels.astype(np.uint8 if maxval < 256 else np.uint16).reshape(height, width, 3), maxval
 
 
-def _numbers(text: bytes, name: str, width: int) -> Array:
+def _numbers(text: bytes) -> tuple[Array, bytes]:
+    """The whole numbers up to the first word that is none, and that word."""
+    word = b""
     if b"#" in text:
         text = re.sub(rb"#[^\r\n]*", b"", text)
     if stray := text.translate(None, DIGITS_AND_SPACE)[:1]:
         before = text[: text.index(stray)].rstrip(b"0123456789")
-        word = text[len(before) : len(before) + 40].split()[0]
-        hint = "; that is NaN cast to an integer" if word in CAST_NAN else ""
-        cause = f"{quoted(word.decode(errors='replace'))} is not a whole number from 0 to maxval{hint}"
-        raise InputError(at_pixel(name, len(_numbers(before, name, width)), width), cause)
-    return np.fromstring(text, np.int64, sep=" ") if re.search(rb"\d", text) else np.empty(0, np.int64)
+        text, word = before, text[len(before) : len(before) + 40].split()[0]
+    return np.fromstring(text, np.int64, sep=" ") if re.search(rb"\d", text) else np.empty(0, np.int64), word
 
 
 def _binary(body: bytes, header: bytes, kind: np.dtype[np.generic], count: int, name: str) -> Array:

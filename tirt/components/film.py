@@ -1,10 +1,10 @@
 """The framebuffer: for each pixel, the sum of its samples and their spread."""
 
 from tirt.components.spread import Spread, ends_large_batch, ends_small_batch, stratification_gain, with_batch
-from tirt.device import backend
+from tirt.device import backend, read_back
 from tirt.device.bits import is_finite, not_a_number
 from tirt.device.prelude import Array, Record, Several, Template, ti, vec3
-from tirt.host import limits
+from tirt.host import geometry, limits
 from tirt.host.noise import DARK
 
 SMALLEST_CAPACITY = 2**19
@@ -55,25 +55,31 @@ class Film:
         for first in range(ti.min(count, pixels)):
             pixel, row = (first_pixel + first) % pixels, first
             total, kept, dropped = self.sum[pixel], self.kept[pixel], self.dropped[pixel]
+            small, large = self.small[pixel], self.large[pixel]
             while row < count:
                 tally = tallies[row]
                 total += ti.cast(tally.mean, ti.f64) * tally.kept
                 kept += tally.kept
                 dropped += tally.dropped
                 if ends_small_batch(kept + dropped):
-                    self.small[pixel] = with_batch(self.small[pixel], _mean(total, kept), kept + dropped)
+                    small = with_batch(small, _mean(total, kept), kept + dropped)
                 if ends_large_batch(kept + dropped, cells):
-                    self.large[pixel] = with_batch(self.large[pixel], _mean(total, kept), kept + dropped)
+                    large = with_batch(large, _mean(total, kept), kept + dropped)
                 row += pixels
             self.sum[pixel], self.kept[pixel], self.dropped[pixel] = total, kept, dropped
+            self.small[pixel], self.large[pixel] = small, large
 
-    @ti.kernel
-    def develop(self, image: Array, stratifies: ti.i32, steepest: ti.f32) -> ti.i64:
+    def develop(self, image: geometry.Array, stratifies: bool, steepest: float) -> int:
         """Fills `image[0]` with the means and `image[1]` with their standard errors, or NaN where they are unknown.
 
         Returns how many samples were dropped.
         """
-        height, width, dropped = image.shape[1], image.shape[2], ti.i64(0)
+        with read_back.filling(image) as floats:
+            return int(self._develop(floats, *image.shape[1:3], stratifies, steepest))
+
+    @ti.kernel
+    def _develop(self, floats: Array, height: ti.i32, width: ti.i32, stratifies: ti.i32, steepest: ti.f32) -> ti.i64:
+        dropped = ti.i64(0)
         tiles_across = (width + TILE - 1) // TILE
         for tile in range(tiles_across * ((height + TILE - 1) // TILE)):
             self.gain[tile] = 1
@@ -87,10 +93,11 @@ class Film:
                 dropped += self.dropped[pixel]
             mean = _mean(self.sum[pixel], kept)
             variance = with_batch(self.small[pixel], mean, kept + self.dropped[pixel]).variance
+            is_known = (kept > 1) & (variance.x >= 0)
             stderr = ti.sqrt(variance * self.gain[y // TILE * tiles_across + x // TILE] / kept)
             for channel in ti.static(range(3)):
-                image[0, y, x, channel] = ti.select(kept > 0, mean[channel], not_a_number())
-                image[1, y, x, channel] = ti.select((kept > 1) & (variance.x >= 0), stderr[channel], not_a_number())
+                floats[3 * pixel + channel] = ti.select(kept > 0, mean[channel], not_a_number())
+                floats[3 * (width * height + pixel) + channel] = ti.select(is_known, stderr[channel], not_a_number())
         return dropped
 
     @ti.func

@@ -33,14 +33,14 @@ def with_batch(spread: Template, mean: vec3, taken: ti.i32) -> Spread:
 @ti.func
 def ends_small_batch(taken: ti.i32) -> ti.u1:
     """They grow with the render: 1 to 8, 10, 12, 14, 16, 20, 24 and so on, wherever a job ends there too."""
-    return taken // (taken & -taken) < 2 * SMALL_BATCHES_PER_DOUBLING
+    return taken // (2 * SMALL_BATCHES_PER_DOUBLING) < (taken & -taken)
 
 
 @ti.func
 def ends_large_batch(taken: ti.i32, cells: ti.i32) -> ti.u1:
     """Each doubles the samples, from half the stratified sampler's `cells` on. Other samplers have one cell."""
-    grids = taken // cells
-    return (taken == cells // 2) | (taken == cells * (grids & -grids))
+    is_cells_doubled = ti.i64(taken) * (cells & -cells) == ti.i64(cells) * (taken & -taken)  # without a division
+    return (taken == cells // 2) | ((taken >= cells) & is_cells_doubled)
 
 
 @ti.func

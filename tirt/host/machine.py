@@ -38,6 +38,13 @@ def wake_cuda() -> None:
     threading.Thread(target=make_context).start()
 
 
+def copy_from_cuda(to_address: int, from_address: int, size: int) -> None:
+    driver = _cuda_driver()
+    assert driver
+    if error := driver.cuMemcpyDtoH_v2(*map(ctypes.c_uint64, (to_address, from_address, size))):
+        raise RuntimeError(f"CUDA error {error} while reading from the GPU")
+
+
 def cpu_cores() -> int:
     """The cores that this process may use, which under a batch system are fewer than the machine's."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -51,8 +51,7 @@ class Checkpoints(Output):
         self.checkpoint = images.checked_output(beside, None) if needs_beside else path
         self.resume = resume
         self.earlier = render_files.load_render(self.checkpoint) if resume and self.checkpoint.exists() else None
-        self._started: float | None = None
-        self._due: float = SHORTEST_INTERVAL
+        self._started = self._last = self._took = 0.0
 
     def guard(self, scene: Identity, options: Options) -> None:
         if self.earlier and len(self.earlier.seeds) > 1:
@@ -68,15 +67,20 @@ class Checkpoints(Output):
             raise OptionError("out", f"{work}; continue it with --resume, or delete it or choose another name")
 
     def offer(self, snapshot: Callable[[], Result]) -> None:
-        self._started = self._started or time.perf_counter()
-        if (elapsed := time.perf_counter() - self._started) < self._due:
-            return
-        try:
-            self.save(snapshot())
-        except InputError as error:  # there may be room again later
-            warnings.warn(f"no checkpoint, but the render goes on: {error}", RenderWarning, stacklevel=2)
-        took = time.perf_counter() - self._started - elapsed
-        self._due = elapsed + max(SHORTEST_INTERVAL, min(elapsed / 4, LONGEST_INTERVAL), 20 * took)
+        now = time.perf_counter()
+        if not self._started:
+            self._started = self._last = now
+        if self._is_due(now):
+            try:
+                self.save(snapshot())
+            except InputError as error:  # there may be room again later
+                warnings.warn(f"no checkpoint, but the render goes on: {error}", RenderWarning, stacklevel=2)
+            self._last, self._took = now, time.perf_counter() - now
+
+    def _is_due(self, now: float) -> bool:
+        """Often at first and then once a minute, unless writing would take more than a twentieth of the time."""
+        interval = min(max((self._last - self._started) / 4, SHORTEST_INTERVAL), LONGEST_INTERVAL)
+        return now - self._last >= max(interval, 20 * self._took)
 
     def save(self, result: Result) -> Path:
         path = self.path if result.finished else self.checkpoint

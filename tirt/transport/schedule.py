@@ -16,7 +16,7 @@ from tirt.host.result import Position
 SHADING_COST = 8  # costs are counted in shape tests
 COSTLIEST_JOB = 2**20
 MOST_JOBS_PER_PIXEL = 1024  # where possible, because one thread adds them up
-FEWEST_JOBS_PER_PIXEL = 8  # from 64 spp, because errors come from the spread between jobs
+FEWEST_JOBS_PER_PIXEL = 4  # from 16 spp, because errors come from the spread between jobs
 MOST_GROWTH = 16  # from one launch to the next
 MOST_TOTAL_GROWTH = 64  # or after rows of sky, one launch could take on all the costly rows
 GPU_THREADS = 2**19
@@ -26,7 +26,7 @@ GPU_THREADS = 2**19
 class Tuning:
     largest_job: int  # in samples; a long job leaves threads idle at the end of a launch
     fewest_jobs: int  # in a render
-    most_jobs_per_claim: int  # CPU cores would fight over the queue's counter
+    smallest_claim: int  # in samples; with fewer, threads would fight over the queue's counter
     first_launch_cost: int  # if every path were as long as it may be
     launch_seconds: float
     smallest_launch: int  # in jobs; with fewer, threads idle and the launch ends no sooner
@@ -36,16 +36,16 @@ class Tuning:
 GPU = Tuning(
     largest_job=64,
     fewest_jobs=2**21,
-    most_jobs_per_claim=1,
+    smallest_claim=4,
     first_launch_cost=2**35,
     launch_seconds=0.1,
     smallest_launch=2**16,
-    largest_launch=5 * 2**20,
+    largest_launch=10 * 2**20,
 )
 CPU = Tuning(
     largest_job=4,
     fewest_jobs=1,
-    most_jobs_per_claim=64,
+    smallest_claim=256,
     first_launch_cost=2**26,
     launch_seconds=0.03,  # a launch is a few rows, and the next rows may cost thirty times as much
     smallest_launch=16,
@@ -64,8 +64,9 @@ class Schedule:
         costliest_sample = (tests_per_bounce + SHADING_COST) * options.max_depth
         wanted = max(options.pixels * options.spp // tuning.fewest_jobs, options.spp // MOST_JOBS_PER_PIXEL)
         for_errors = options.spp // min(max(math.isqrt(options.spp), 2), FEWEST_JOBS_PER_PIXEL)
-        size = min(wanted, tuning.largest_job, for_errors, COSTLIEST_JOB // costliest_sample)
-        self._largest_job = _power_of_two_within(size)
+        size = _power_of_two_within(min(wanted, tuning.largest_job, COSTLIEST_JOB // costliest_sample))
+        self._largest_job = min(size, _power_of_two_within(for_errors))
+        self._claim = max(size, tuning.smallest_claim)  # so that jobs cut short for errors add no claims
         self._affordable = tuning.first_launch_cost // costliest_sample  # in samples
         self._most = MOST_TOTAL_GROWTH * self._affordable
 
@@ -76,14 +77,14 @@ class Schedule:
         jobs_left = options.pixels * math.ceil((end - position.spp) / job_size) - position.pixels_ahead
         affordable = min(self._affordable // job_size, self._most // job_size, tuning.largest_launch)
         jobs = min(max(affordable, tuning.smallest_launch), jobs_left)
-        claims_wanted = 64 * (self.cpu_threads or 1)
+        claims_wanted = 64 * self.cpu_threads if self.cpu_threads else GPU_THREADS
         return {
             "jobs": jobs,
             "job_size": job_size,
             "first_pixel": position.pixels_ahead,
             "first_sample": position.spp,
             "threads": CPU_LOOP_CHUNK * self.cpu_threads if self.cpu_threads else min(jobs, GPU_THREADS),
-            "jobs_per_claim": min(tuning.most_jobs_per_claim, math.ceil(jobs / claims_wanted)),
+            "jobs_per_claim": min(max(self._claim // job_size, 1), math.ceil(jobs / claims_wanted)),
             "width": options.width,
             "pixels": options.pixels,
             "end_sample": end,
