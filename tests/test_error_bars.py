@@ -126,4 +126,9 @@ def test_time_through_the_command(run):
     facts = json.loads(run("render --width 8 --time 0.05 --out a.exr --json")[1])
     stored = tirt.load_render("a.exr")
     assert stored.finished and not facts["interrupted"] and (stored.samples == facts["spp"]).all() and facts["spp"] > 0
+    assert "already" in run("render --out a.exr --resume")[2]
+    assert (
+        json.loads(run("render --out a.exr --resume --time 1000 --json --spp " + str(stored.spp + 3))[1])["spp"]
+        == stored.spp + 3
+    )
     assert tirt.render(width=8, time=1000, spp=5).spp == 5

@@ -40,11 +40,13 @@ def render(
     The options are those of `tirt render`, except that nothing is written without `out`. `progress` is called
     many times a second with the fraction done. Without `backend`, a running Taichi is used as it is.
 
-    Raises `InputError` before any work starts, and on Ctrl-C `Interrupted`, which holds the samples so far.
+    Raises `InputError` before any work starts, and on Ctrl-C `Interrupted`, which holds the samples so far. With `out`
+    those are saved too, never over another image.
     """
     loaded = load_scene(scene)
     output = _output(images.optional_output(out, gamma), gamma, checked_switch("resume", resume))
-    earlier = output.earlier if output else None
+    checkpoints = output if isinstance(output, Checkpoints) else None
+    earlier = checkpoints.earlier if checkpoints else None
     backend, debug = checked_backend(backend), checked_switch("debug", debug)
     options = resolve_options(
         loaded.render,
@@ -61,8 +63,8 @@ def render(
         target_error=target_error,
     )
     identity = identify(loaded, scene_name(scene))
-    if output:
-        output.guard(identity, options)
+    if checkpoints:
+        checkpoints.guard(identity, options)
     if earlier and earlier.satisfies(options):
         warnings.warn(f"{out} has {earlier.spp} spp already; ask for more to add to it", RenderWarning, stacklevel=2)
         return earlier
@@ -70,7 +72,7 @@ def render(
 
     from tirt.transport import driver  # imports Taichi, which bad input should not wait for
 
-    request = driver.Request(packed, identity, options, earlier, progress, output.offer if output else None)
+    request = driver.Request(packed, identity, options, earlier, progress, checkpoints)
     result = driver.run(request, backend, debug)
     with machine.interruptions_held(drop=not result.finished):
         path = output.save(result) if output else None

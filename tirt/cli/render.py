@@ -91,7 +91,8 @@ def render(
         has_goal = interruption and options.time is None and not options.target_error
         samples = f"{result.spp} of {options.spp}" if has_goal else result.spp
         device = terminal.device_name(result.backend)
-        times = f"rendered in {terminal.duration(result.seconds)}, {terminal.duration(total)} in all"
+        spent = f"{terminal.duration(total)} {'for this run' if resume else 'in all'}"
+        times = f"rendered in {terminal.duration(result.seconds)}, {spent}"
         terminal.say(f"{path}: {options.size}, {samples} spp on {device}, {error_in_words(result)}, {times}")
     if interruption:
         raise interruption

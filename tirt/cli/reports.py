@@ -1,4 +1,4 @@
-"""A demo's report as text, JSON and CSV."""
+"""A demo's report as text and JSON, and rows as CSV."""
 
 import csv
 import io

@@ -94,8 +94,9 @@ def compare(
         )
     if target:
         write_map(ours, theirs, judgement, target)
+    totals = [each.sum(axis=(0, 1)) for each in (cells.image, cells.reference)]
     with np.errstate(divide="ignore", invalid="ignore"):
-        brightness = cells.image.sum(axis=(0, 1)) / cells.reference.sum(axis=(0, 1))
+        brightness = np.where(totals[0] == totals[1], 1, totals[0] / totals[1])
     return Comparison(
         verdict,
         diagnosis.causes,

@@ -24,13 +24,6 @@ class Output:
 
     def __init__(self, path: Path, gamma: str | float | None) -> None:
         self.path, self.gamma = path, gamma
-        self.earlier: Result | None = None
-
-    def guard(self, scene: Identity, options: Options) -> None:
-        """Refuses a render that would destroy work, or cannot continue it."""
-
-    def offer(self, snapshot: Callable[[], Result]) -> None:
-        """Called between launches."""
 
     def save(self, result: Result) -> Path:
         path = self.path
@@ -54,19 +47,22 @@ class Checkpoints(Output):
         self._started = self._last = self._took = 0.0
 
     def guard(self, scene: Identity, options: Options) -> None:
-        if self.earlier and len(self.earlier.seeds) > 1:
-            raise InputError(self.checkpoint, "is a merge; to add to it, render another seed and merge again")
-        if self.earlier:
-            if other := difference(self.earlier, scene, options, "sampler", "integrator", "seed"):
-                raise InputError(self.checkpoint, f"cannot be resumed, as it has {other}")
-            for leftover in self.path.parent.glob(f"{files.STAGING}*/{glob.escape(self.checkpoint.name)}"):
-                shutil.rmtree(leftover.parent, ignore_errors=True)  # of a process killed while it wrote
-        elif self.resume:
+        """Refuses a render that would destroy work, or cannot continue it."""
+        if not self.resume:
+            if work := _work_in(self.checkpoint, scene, options) or _work_in(self.path, scene, options):
+                raise OptionError("out", f"{work}; continue it with --resume, or delete it or choose another name")
+            return
+        if not self.earlier:
             warnings.warn(f"there is no {self.path} to resume, so this starts it", RenderWarning, stacklevel=3)
-        elif work := _work_in(self.checkpoint, scene, options) or _work_in(self.path, scene, options):
-            raise OptionError("out", f"{work}; continue it with --resume, or delete it or choose another name")
+        elif len(self.earlier.seeds) > 1:
+            raise InputError(self.checkpoint, "is a merge; to add to it, render another seed and merge again")
+        elif other := difference(self.earlier, scene, options, "sampler", "integrator", "seed"):
+            raise InputError(self.checkpoint, f"cannot be resumed, as it has {other}")
+        for leftover in self.path.parent.glob(f"{files.STAGING}*/{glob.escape(self.checkpoint.name)}"):
+            shutil.rmtree(leftover.parent, ignore_errors=True)  # of a process killed while it wrote
 
     def offer(self, snapshot: Callable[[], Result]) -> None:
+        """Called between launches."""
         now = time.perf_counter()
         if not self._started:
             self._started = self._last = now

@@ -19,6 +19,7 @@ from tirt.host.result import Bookmark, Position, Result
 
 FORMAT = 1
 MEAN, STDERR = ["R", "G", "B"], ["stderr.R", "stderr.G", "stderr.B"]
+SAMPLES = "samples.count"
 SPREAD = ["variance.R", "variance.G", "variance.B", "mean.R", "mean.G", "mean.B", "taken"]
 SPREADS = [f"resume.{batches}.{member}" for batches in ("small", "large") for member in SPREAD]
 
@@ -48,7 +49,7 @@ def write_render(result: Result, path: Path) -> None:
     facts = {name: getattr(result, name) for name in Record.__struct_fields__ if hasattr(result, name)}
     record = Record(FORMAT, tirt.__version__, **facts, time_left=bookmark.time_left if bookmark else None)
     channels = _planes(MEAN, result.mean) | _planes(STDERR, result.stderr)
-    channels["samples"] = result.samples.astype(np.uint32, order="C")
+    channels[SAMPLES] = result.samples.astype(np.uint32, order="C")
     if bookmark:
         channels |= _planes(SPREADS, bookmark.spreads)
     text = json.dumps(msgspec.to_builtins(record))
@@ -84,7 +85,7 @@ def result_from(path: Path, header: dict[str, Any], channels: dict[str, Array]) 
     if SPREADS[0] in channels:
         spreads = _stacked(SPREADS, channels)
         bookmark = Bookmark(record.position, record.time_left, spreads.reshape(*spreads.shape[:2], 2, len(SPREAD)))
-    arrays = _stacked(MEAN, channels), _stacked(STDERR, channels), channels["samples"].view(np.int32)
+    arrays = _stacked(MEAN, channels), _stacked(STDERR, channels), channels[SAMPLES].view(np.int32)
     facts = {name: getattr(record, name) for name in Record.__struct_fields__ if name in Result.__dataclass_fields__}
     return Result(*arrays, record.position.spp, **facts, bookmark=bookmark)
 

@@ -73,7 +73,8 @@ class Result:
         return self.bookmark.position if self.bookmark else Position(self.spp)
 
     def options_to_resume(self) -> Options:
-        return replace(self.options, time=self.bookmark.time_left) if self.bookmark else self.options
+        time_left = self.bookmark.time_left if self.bookmark and not self.finished else 0
+        return self.options if self.options.time is None else replace(self.options, time=time_left)
 
     def satisfies(self, options: Options) -> bool:
         """Whether it is finished, and a render with these options would add nothing."""

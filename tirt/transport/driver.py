@@ -17,6 +17,7 @@ from tirt.host import machine, noise
 from tirt.host.geometry import Array
 from tirt.host.identity import Identity
 from tirt.host.options import Options
+from tirt.host.output import Checkpoints
 from tirt.host.result import Bookmark, Position, Result
 from tirt.packing.tables import Packed
 from tirt.transport.kernel import Launch, queue_of_capacity, trace_jobs
@@ -32,7 +33,7 @@ class Request:
     options: Options
     earlier: Result | None = None  # to go on from
     progress: Callable[[float], object] | None = None
-    offer: Callable[[Callable[[], Result]], None] | None = None  # is given a way to take a checkpoint
+    checkpoints: Checkpoints | None = None
 
 
 def run(request: Request, backend_name: str | None, debug: bool = False) -> Result:
@@ -77,8 +78,8 @@ class _Render:
 
         try:
             while (goal := self.stopping.goal(schedule.position, relative_error)) > schedule.position.spp:
-                if request.offer and schedule.position != self.start:
-                    request.offer(lambda: self._result(image.result(), finished=False))
+                if request.checkpoints and schedule.position != self.start:
+                    request.checkpoints.offer(lambda: self._result(image.result(), finished=False))
                 self._launch(schedule.next_launch(goal))
                 if request.progress:
                     request.progress(self.stopping.fraction_done(schedule.position))
@@ -99,18 +100,21 @@ class _Render:
         self.seconds += took
         self.schedule.record(members, took)
 
+    @machine.interruptions_held()  # Taichi may be compiling
     def _developed(self, image: Array) -> tuple[Array, int]:
         steepest = steepest_gain(self.sampler, self.schedule.position.spp)
         return image, self.film.develop(image, self.options.sampler != "independent", steepest)
 
+    @machine.interruptions_held()
     def _result(self, image: Array, finished: bool) -> Result:
         options, position, shape = self.options, self.schedule.position, image.shape[1:3]
         (mean, stderr), non_finite = self._developed(image)
         samples, bookmark = np.broadcast_to(np.int32(position.spp), shape), None
-        if non_finite or position.spp < options.spp:
+        may_go_on = position.spp < options.spp and (self.request.checkpoints or not finished)
+        if non_finite or may_go_on:
             samples, spreads = np.empty(shape, np.int32), np.empty((*shape, 2, 7), np.float32)
             self.film.read_state(samples.reshape(-1), spreads.reshape(-1, 2, 7))
-            bookmark = Bookmark(position, self.stopping.time_left, spreads) if position.spp < options.spp else None
+            bookmark = Bookmark(position, self.stopping.time_left, spreads) if may_go_on else None
         facts = position.spp, self.seconds, str(backend.name()), non_finite, options, self.request.scene
         return Result(mean, stderr, samples, *facts, (options.seed,), finished, bookmark)
 
