@@ -128,7 +128,7 @@ def test_right_images_of_any_size_and_noise_never_differ():
 def test_clipped_noise_is_not_taken_for_darkness(monkeypatch):
     image = written(book(spp=6))
     assert tirt.compare(image, reference()).verdict == "inconclusive"
-    monkeypatch.setattr(cells, "_lost_to_clipping", lambda *_: 0)
+    monkeypatch.setattr(cells, "lost_to_clipping", lambda *_: 0)
     assert tirt.compare(image, reference()).verdict == "differs"
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tirt.comparison.clipping import clipping_terms, lost_to_clipping
 from tirt.comparison.pictures import Picture
 from tirt.host import images, machine
 from tirt.host.geometry import Array
@@ -13,9 +14,6 @@ from tirt.host.noise import DARK
 
 SMALLEST_CELL, JPEG_CELL = 4, 16
 MOST_CELLS = 2**17
-DIM = 0.8  # a pixel that is clipped in one picture and below this in the other was clipped by noise
-# How far above 1 such pixels lie on average, at most, in the books' scenes: from 16 spp, and below that.
-USUAL_EXCESS, FEW_SAMPLES_EXCESS = 1.25, 30
 PRECISION, FAINT = 1e-3, 2e-5  # what single precision and ray offsets may change, in proportion and outright
 STRATIFIED_MARGIN = 1.5  # on variances from error bars, which are calibrated by the tile
 
@@ -50,7 +48,7 @@ def sum_cells(image: Picture, reference: Picture) -> Cells:
     pixels, allowed = sums["pixels"], sums.get("rounding", 0) + PRECISION * np.abs(sums["reference"])
     has_error_bars = "stated" in sums
     variance = STRATIFIED_MARGIN * sums["stated"] if has_error_bars else np.minimum(sums["across"], sums["down"])
-    lost = [_lost_to_clipping(sums, which, variance) for which in ("image", "reference")]
+    lost = [lost_to_clipping(sums, which, variance) for which in ("image", "reference")]
     return Cells(
         side,
         pixels,
@@ -95,23 +93,13 @@ def _band(image: Picture, reference: Picture, rows: slice, side: int) -> dict[st
     totals = {"mse": squared, "rel_mse": squared / (theirs**2 + DARK)}
     totals |= {"deviations": np.sqrt(across), "squares": least, "cubes": least * np.sqrt(least)}
     if image.stderr is not None and reference.stderr is not None:
-        terms["stated"] = np.square(image.stderr, dtype=float) + np.square(
-            reference.factor * reference.stderr, dtype=float
-        )
+        stderrs = image.stderr.astype(float), reference.factor * reference.stderr.astype(float)
+        terms["stated"] = stderrs[0] ** 2 + stderrs[1] ** 2
     if rounded := [each for each in (image, reference) if each.maxval]:
         terms["rounding"] = functools.reduce(np.add, (each.rounding() for each in rounded))
         for which, picture, one, other in (("image", image, ours, theirs), ("reference", reference, theirs, ours)):
-            terms[f"{which} clipped"] = clipped = one >= 1
-            if picture.stderr is not None:
-                terms[f"{which} lost"] = clipped * np.minimum(picture.linear() - 1, picture.stderr)
-            else:
-                # A run of clipped pixels is a lamp or a sky, not noise.
-                alone = ~(np.roll(clipped, 1, axis=1) & np.roll(clipped, -1, axis=1))
-                terms[f"{which} leaps"], dim = (clipped & alone) * (1 - other), alone & (other < DIM)
-                totals[f"{which} all the way"], totals[f"{which} half way"] = (
-                    clipped & dim,
-                    (2 * one >= 1 + other) & dim,
-                )
+            by_cell, over_all = clipping_terms(which, picture, one, other)
+            terms, totals = terms | by_cell, totals | over_all
         if smoothing := max(each.jpeg_smoothing for each in rounded):
             terms["rounding"] = terms["rounding"] + _lost_to_jpeg(ours, theirs, smoothing)
     sums = {name: block_sums(term, side) for name, term in terms.items()}
@@ -133,23 +121,3 @@ def _lost_to_jpeg(ours: Array, theirs: Array, smoothing: float) -> Array:
     noise, edges = (_roughness(each, 0) + _roughness(each, 1) for each in (np.sqrt(ours) - roots, roots))
     lost = smoothing * noise.mean(axis=-1, keepdims=True) + min(smoothing, 1) * edges.max(axis=-1, keepdims=True)
     return np.asarray(lost.repeat(3, axis=-1))
-
-
-def _lost_to_clipping(sums: dict[str, Array], which: str, variance: Array) -> Array | float:
-    """A generous guess at the light that noise carried above 1.
-
-    Near 1, that is a standard deviation for each clipped pixel. Those that leapt there from far below may have gone
-    much further, above all in a very noisy picture in which few stopped half way: there one sample is enough.
-    """
-    if f"{which} leaps" not in sums:
-        return sums.get(f"{which} lost", 0)
-    tail_falls = sums[f"{which} half way"].sum() >= 2.7 * sums[f"{which} all the way"].sum()
-    is_noisy = sums["deviations"].sum() > 0.25 * sums[which].sum()
-    other = "reference" if which == "image" else "image"
-    leaps, light = sums[f"{which} leaps"], np.abs(sums[other])
-    lost = sums[f"{which} clipped"] * np.sqrt(variance / sums["pixels"]) + USUAL_EXCESS * leaps
-    if is_noisy and not tail_falls:  # then tiles without a leap lack their share too
-        lost += light * min(FEW_SAMPLES_EXCESS * leaps.sum() / max(light.sum(), 1e-300), 1)
-    # Pictures that leap equally often lose about the same.
-    theirs = np.sum(sums.get(f"{other} leaps", 0)) / max(leaps.sum(), 1e-300)
-    return np.asarray(lost * (1 - 0.8 * min(theirs, 1)))

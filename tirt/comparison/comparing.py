@@ -18,11 +18,13 @@ from tirt.host import files, images, sheets
 from tirt.host.errors import InputError, OptionError
 from tirt.host.scene_files import SceneSource
 
+TOO_NOISY = "it is too noisy, too small or too often clipped to tell; take more samples"
+
 
 @dataclass(frozen=True)
 class Comparison:
     verdict: str
-    """"match", "differs" or "inconclusive"."""
+    """One of match, differs and inconclusive."""
     causes: list[Cause]
     region: Region | None
     note: str | None
@@ -81,11 +83,7 @@ def compare(
         ours, theirs = replace(ours, encoding=diagnosis.encodings[0]), replace(theirs, encoding=diagnosis.encodings[1])
         judgement = replace(judgement, cells=sum_cells(ours, theirs))
     verdict, cells, tiles = judgement.verdict, judgement.cells, (diagnosis.mended or judgement).tiles
-    note = (
-        "it is too noisy, too small or too often clipped to tell; take more samples"
-        if verdict == "inconclusive"
-        else None
-    )
+    note = TOO_NOISY if verdict == "inconclusive" else None
     if judgement.differs and rendered and rendered.unshared and not (ours.by_tirt or diagnosis.mended):
         verdict = "inconclusive"
         note = (

@@ -18,9 +18,9 @@ class Identity:
 
 def identify(scene: Scene, name: str) -> Identity:
     """By a checked scene's data, and its images' bytes wherever they lie. Stored renders depend on this digest."""
-    data = msgspec.msgpack.encode(
-        [scene.camera, scene.background, scene.materials, scene.quads, scene.boxes, scene.spheres]
-    )
+    frame = scene.render.width, scene.render.height, scene.render.max_depth  # an edit there must not pass unnoticed
+    shapes = scene.quads, scene.boxes, scene.spheres
+    data = msgspec.msgpack.encode([scene.camera, scene.background, frame, scene.materials, shapes])
     paints = [paint for paint in map(paint_of, scene.materials.values()) if isinstance(paint, Table)]
     paths = {texture.path for paint in paints for texture in textures_in(paint) if isinstance(texture, Image)}
     for path in paths:

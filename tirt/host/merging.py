@@ -4,6 +4,7 @@ import dataclasses
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from tirt.host.errors import InputError, OptionError
 from tirt.host.geometry import Array
 from tirt.host.result import Result, difference
 
-Source = str | os.PathLike[str] | Result
+Source: TypeAlias = str | os.PathLike[str] | Result
 
 
 def merge(

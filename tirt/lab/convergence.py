@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from tirt.host.scene_files import SceneSource, load_scene
 from tirt.host.statistics import fitted_slope
 from tirt.lab import crops
 
-Row = dict[str, Any]
+Row: TypeAlias = dict[str, Any]
 
 SPP, CPU_SPP, CPU_PIXELS = 1024, 64, 128 * 128
 REFERENCE_LENGTH = 16  # times the largest spp
