@@ -64,6 +64,14 @@ def test_bright_samples_do_not_hide_their_own_error():
     assert by_own_value < 0.8 * np.mean([result.relative_error**2 for result in results])
 
 
+def test_each_part_of_an_image_is_honest_by_itself():
+    """Stratifying gains much at the edges and little in the bounces. Neither side is a whole number of tiles."""
+    results = over_seeds(4, width=53, height=41, spp=64)
+    for part in (np.s_[:, :16], np.s_[16:32, 16:32], np.s_[:, 32:], np.s_[32:]):
+        parts = [SimpleNamespace(mean=each.mean[part], stderr=each.stderr[part]) for each in results]
+        assert within(honesty(parts), "sobol")
+
+
 def test_a_half_covered_pixel_has_the_error_of_a_coin():
     scene = empty_scene(size=1)
     scene.materials["lamp"] = tirt.Light(1)

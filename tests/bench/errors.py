@@ -29,11 +29,13 @@ def honesty(scene, **options):
 
 
 def error_bars(backend):
-    print(f"Reported over real error, {SEEDS} seeds: least and most over 64, 100 and 1,024 spp and the scenes")
+    print(f"Reported over real error, {SEEDS} seeds: least and most over the scenes and sample counts")
     scenes, width = (range(15), 128) if backend == "cuda" else ((1, 4, 10, 13), 32)
     for sampler, integrator in itertools.product(SAMPLERS, ("mis", "naive")):
         options = {"sampler": sampler, "integrator": integrator, "width": width, "backend": backend}
-        cases = itertools.product(scenes if integrator == "mis" else (10, 13), (64, 100, 1024))
+        cases = itertools.product(
+            scenes if integrator == "mis" else (10, 13), (64, 100, 256, 1024, 4096) if backend == "cuda" else (64, 100)
+        )
         figures = np.array([honesty(scene, spp=spp, **options) for scene, spp in cases])
         ranges = [f"{column.min():.2f} to {column.max():.2f}" for column in figures.T]
         print(f"  {sampler:12}{integrator:6} by pixel {ranges[0]}  overall {ranges[1]}  within 2 stderr {ranges[2]}")

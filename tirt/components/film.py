@@ -3,7 +3,7 @@
 from tirt.components.spread import Spread, ends_large_batch, ends_small_batch, stratification_gain, with_batch
 from tirt.device import backend, read_back
 from tirt.device.bits import is_finite, not_a_number
-from tirt.device.prelude import Array, Record, Several, Template, ti, vec3
+from tirt.device.prelude import Array, Record, Template, ti, vec2, vec3
 from tirt.host import geometry, limits
 from tirt.host.noise import DARK
 
@@ -41,7 +41,7 @@ class Film:
         self.kept = ti.field(ti.i32, capacity)
         self.dropped = ti.field(ti.i32, capacity)
         self.small, self.large = Spread.field(shape=capacity), Spread.field(shape=capacity)
-        self.gain = ti.field(ti.f32, capacity // TILE + 1)
+        self.pooled = vec2.field(shape=capacity // TILE + limits.MAX_SIDE)  # for each row of each tile
 
     @ti.kernel
     def clear(self, pixels: ti.i32):  # type: ignore[no-untyped-def]
@@ -81,36 +81,35 @@ class Film:
     def _develop(self, floats: Array, height: ti.i32, width: ti.i32, stratifies: ti.i32, steepest: ti.f32) -> ti.i64:
         dropped = ti.i64(0)
         tiles_across = (width + TILE - 1) // TILE
-        for tile in range(tiles_across * ((height + TILE - 1) // TILE)):
-            self.gain[tile] = 1
-            if stratifies:
-                top, left = tile // tiles_across * TILE, tile % tiles_across * TILE
-                by_small, by_large = self._pooled_variances(top, left, height, width)
-                self.gain[tile] = stratification_gain(by_small, by_large, steepest)
+        for strip in range(tiles_across * height if stratifies else 0):
+            row, left = strip // tiles_across * width, strip % tiles_across * TILE
+            self.pooled[strip] = self._relative_variances(row + left, row + ti.min(left + TILE, width))
         for pixel in range(width * height):
             y, x, kept = pixel // width, pixel % width, self.kept[pixel]
             if self.dropped[pixel] > 0:
                 dropped += self.dropped[pixel]
             mean = _mean(self.sum[pixel], kept)
             variance = with_batch(self.small[pixel], mean, kept + self.dropped[pixel]).variance
+            pooled, top = vec2(0), y - y % TILE
+            for row in range(top, ti.min(top + TILE, height) if stratifies else top):
+                pooled += self.pooled[row * tiles_across + x // TILE]
             is_known = (kept > 1) & (variance.x >= 0)
-            stderr = ti.sqrt(variance * self.gain[y // TILE * tiles_across + x // TILE] / kept)
+            stderr = ti.sqrt(variance * stratification_gain(pooled[0], pooled[1], steepest) / kept)
             for channel in ti.static(range(3)):
                 floats[3 * pixel + channel] = ti.select(kept > 0, mean[channel], not_a_number())
                 floats[3 * (width * height + pixel) + channel] = ti.select(is_known, stderr[channel], not_a_number())
         return dropped
 
     @ti.func
-    def _pooled_variances(self, top: ti.i32, left: ti.i32, height: ti.i32, width: ti.i32) -> Several:
-        by_small, by_large = 0.0, 0.0
-        for y in range(top, ti.min(top + TILE, height)):
-            for pixel in range(y * width + left, y * width + ti.min(left + TILE, width)):
-                mean, taken = _mean(self.sum[pixel], self.kept[pixel]), self.kept[pixel] + self.dropped[pixel]
-                small, large = with_batch(self.small[pixel], mean, taken), with_batch(self.large[pixel], mean, taken)
-                if (small.variance.x >= 0) & (large.variance.x >= 0):
-                    by_small += (small.variance / (mean**2 + DARK)).sum()
-                    by_large += (large.variance / (mean**2 + DARK)).sum()
-        return by_small, by_large
+    def _relative_variances(self, first: ti.i32, end: ti.i32) -> vec2:
+        """Summed over some pixels: by small batches and by large ones."""
+        sums = vec2(0)
+        for pixel in range(first, end):
+            mean, taken = _mean(self.sum[pixel], self.kept[pixel]), self.kept[pixel] + self.dropped[pixel]
+            small, large = with_batch(self.small[pixel], mean, taken), with_batch(self.large[pixel], mean, taken)
+            if (small.variance.x >= 0) & (large.variance.x >= 0):
+                sums += vec2((small.variance / (mean**2 + DARK)).sum(), (large.variance / (mean**2 + DARK)).sum())
+        return sums
 
     @ti.kernel
     def read_state(self, kept: Array, spreads: Array):  # type: ignore[no-untyped-def]

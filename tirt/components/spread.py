@@ -48,14 +48,14 @@ def stratification_gain(by_small_batches: ti.f32, by_large_batches: ti.f32, stee
     """What turns the variance by small batches into that of all the samples together.
 
     Sobol points gain again from the large batches to the whole. Under a power law that is the same ratio once more,
-    but laws flatten, so only its square root is counted on, and no ratio below `steepest`.
+    but laws flatten, so only about its square root is counted on: none of a mild gain, and no more than `steepest`.
     """
     ratio = ti.select(by_small_batches > 0, by_large_batches / by_small_batches, 1)
-    return ratio * ti.sqrt(ti.math.clamp(ratio, steepest, 1))
+    return ratio * ti.sqrt(ti.math.clamp(ratio * (1 + ratio / 2), steepest, 1))
 
 
 def steepest_gain(sampler: Sampler, spp: int) -> float:
     """Measured on smooth integrands, which gain far less where the samples are not a power of two."""
     if not isinstance(sampler, Sobol) or spp > 2**sampler.digits:
         return 1
-    return 1 / 12 if spp.bit_count() == 1 else 0.4
+    return 1 / 12 if spp.bit_count() == 1 else 0.6

@@ -100,7 +100,9 @@ class Sobol(Sampler):
         for byte in ti.static(range(1, self.digits // 8)):
             point ^= self.table[pair, 256 * byte + ((index >> 8 * byte) & 255)]
         seeds = random_words(sample.key ^ ti.u32(index >> ti.static(min(self.digits, 31))), dimension)
-        return reverse_bits(_owen_scramble(uvec2(point, point >> self.digits), seeds))
+        # Half the pixels swap x and y. Else two pairs that move together would do so everywhere, unseen by error bars.
+        swap = (seeds.x >> 31) * self.digits
+        return reverse_bits(_owen_scramble(uvec2(point >> swap, point >> (swap ^ self.digits)), seeds))
 
 
 @ti.func

@@ -97,7 +97,7 @@ def _record(path: Path, header: dict[str, Any]) -> Record:
         data = json.loads(header["tirt"])
         if (found := data["format"]) <= FORMAT:
             return msgspec.convert(data, Record)
-    except (ValueError, TypeError, KeyError, RecursionError):
+    except (ValueError, TypeError, KeyError, RecursionError, msgspec.ValidationError):
         raise InputError(path, "is damaged: its record of the render cannot be read") from None
     raise NewerFormatError(path, f"has format {found}, and this tirt knows up to {FORMAT}; upgrade tirt")
 
