@@ -124,6 +124,7 @@ def test_json_is_alone_on_stdout_and_notes_go_to_stderr(run, backend):
         ("demo pi --csv a.png", "unknown extension"),
         ("demo pi --plot a.bmp", "choose from .png, .svg, .pdf"),
         ("render --time 0", "--time: must be a number from 0.001"),
+        (f"render --time {10**400}", "--time: must be a number"),
         ("render --time 10s", "--time: must be a number"),
         ("render --target-error 5", "--target-error: must be a number from 1e-06 to 1, not 5"),
         ("render --target-error nan", "--target-error: must be a number"),

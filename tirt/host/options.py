@@ -123,7 +123,8 @@ def whole_number(option: str, value: Any, lowest: int, highest: int) -> int:
 
 
 def _number(option: str, value: Any, lowest: float, highest: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not lowest <= float(value) <= highest:
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not is_number or not lowest <= value <= highest:
         raise OptionError(option, f"must be a number from {lowest:g} to {highest:g}, not {quoted(value)}")
     return float(value)
 
