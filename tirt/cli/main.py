@@ -10,6 +10,7 @@ Commands:
 
 import inspect
 import io
+import os
 import sys
 from collections.abc import Callable, Sequence
 
@@ -29,7 +30,7 @@ COMMANDS: dict[str, Callable[..., int | None]] = {
     command.__name__: command for command in (render, compare, converge, merge, demo, scenes, info)
 }
 HELP_FLAGS = {"-h", "--help"}
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -46,6 +47,9 @@ def main(words: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("tirt: interrupted", file=sys.stderr)
         return INTERRUPTED
+    except BrokenPipeError:  # as under `| head`; Python's own status, 1, would read as `differs`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
 
 
 def _run(words: list[str]) -> int | None:

@@ -9,6 +9,7 @@ from tirt.device.prelude import Record, Template, ti, vec3
 from tirt.device.samplers import Sampler, Sobol
 
 SMALL_BATCHES_PER_DOUBLING = 4
+SOBOL_MARGIN = 1.2  # where its gains are mild, the last doubling may bring none, or even lose a little
 
 
 @ti.dataclass
@@ -51,7 +52,7 @@ def stratification_gain(by_small_batches: ti.f32, by_large_batches: ti.f32, stee
     but laws flatten, so only about its square root is counted on: none of a mild gain, and no more than `steepest`.
     """
     ratio = ti.select(by_small_batches > 0, by_large_batches / by_small_batches, 1)
-    return ratio * ti.sqrt(ti.math.clamp(ratio * (1 + ratio / 2), steepest, 1))
+    return ratio * ti.sqrt(ti.math.clamp(ratio * (1 + ratio / 2), steepest, ti.select(steepest < 1, SOBOL_MARGIN, 1)))
 
 
 def steepest_gain(sampler: Sampler, spp: int) -> float:
