@@ -50,10 +50,10 @@ def _blank_image(options: Options) -> Array:
 
 @backend.once_per_runtime
 def _compile(world: World, integrator: str, sampler: Any, queue: Any, film: Any) -> None:
-    """Runs both kernels on no jobs, so that compilation stays off the clock."""
+    """Runs the kernels on no jobs, so that neither the clock nor Ctrl-C waits for their compilation."""
     trace_jobs(world, integrator, sampler, queue, Launch())
     film.add(queue.tallies, 0, 0, 1, 1)
-    ti.sync()
+    film.develop(np.empty((2, 1, 1, 3), np.float32), False, 1)
 
 
 class _Render:
@@ -100,12 +100,11 @@ class _Render:
         self.seconds += took
         self.schedule.record(members, took)
 
-    @machine.interruptions_held()  # Taichi may be compiling
     def _developed(self, image: Array) -> tuple[Array, int]:
         steepest = steepest_gain(self.sampler, self.schedule.position.spp)
         return image, self.film.develop(image, self.options.sampler != "independent", steepest)
 
-    @machine.interruptions_held()
+    @machine.interruptions_held()  # Taichi may be compiling
     def _result(self, image: Array, finished: bool) -> Result:
         options, position, shape = self.options, self.schedule.position, image.shape[1:3]
         (mean, stderr), non_finite = self._developed(image)
