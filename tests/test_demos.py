@@ -201,6 +201,5 @@ def test_files_are_written_even_if_the_reader_of_the_output_has_gone(run, monkey
         raise BrokenPipeError
 
     monkeypatch.setattr("tirt.cli.reports.show", closed_pipe)
-    with pytest.raises(BrokenPipeError):
-        run("demo buffon --samples 100 --csv a.csv --plot a.png")
+    assert run("demo buffon --samples 100 --csv a.csv --plot a.png")[0] == 141
     assert Path("a.csv").stat().st_size and Path("a.png").stat().st_size
