@@ -39,8 +39,8 @@ def compare(
     """
     if image is None:
         raise InputError("compare", "needs an image, as in: tirt compare mine.ppm --scene 10")
-    if scene is not None and backend.lower() != "cpu":
-        machine.wake_cuda()
+    if scene is not None:
+        machine.wake_cuda(backend)
     with terminal.warnings_as_notes(), terminal.progress_bar() as progress:
         found = tirt.compare(
             image,

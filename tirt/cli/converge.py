@@ -51,8 +51,7 @@ def converge(
       --plot FILE          draw error against samples and time to a .png, .svg or .pdf; needs matplotlib
       --json               print the results as JSON
     """
-    if backend.lower() != "cpu":
-        machine.wake_cuda()
+    machine.wake_cuda(backend)
     from tirt.cli import plots, reports
 
     csv_path, plot_path = csv and reports.checked_csv(csv), plot and plots.checked_plot(plot)

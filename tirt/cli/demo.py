@@ -40,8 +40,7 @@ def demo(
         rows = [{"demo": name, "samples": each.samples, "shows": each.shows} for name, each in demos.DEMOS.items()]
         (terminal.print_json if json else terminal.print_table)(rows)
         return
-    if backend.lower() != "cpu":
-        machine.wake_cuda()
+    machine.wake_cuda(backend)
     from tirt.cli import plots, reports
     from tirt.host.options import choice
 

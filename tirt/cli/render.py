@@ -54,8 +54,7 @@ def render(
     Ctrl-C saves the samples so far, and never over another image. A render to .exr saves them as it goes.
     """
     started = perf_counter()
-    if backend.lower() != "cpu":
-        machine.wake_cuda()
+    machine.wake_cuda(backend)
     from tirt.host import scene_files
 
     path = out or f"{scene_files.scene_name(scene)}.{'exr' if resume else 'png'}"

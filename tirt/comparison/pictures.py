@@ -44,6 +44,11 @@ class Picture:
     def viewed(self, *index: slice) -> Self:
         return replace(self, values=self.values[index], stderr=None if self.stderr is None else self.stderr[index])
 
+    def thinning(self, most_pixels: int) -> tuple[slice, slice]:
+        """The rows and columns to keep, so that about that many pixels are left at most."""
+        every = slice(None, None, math.ceil(math.sqrt(math.prod(self.size) / most_pixels)))
+        return every, every
+
     def linear(self) -> Array:
         if self.maxval:
             return np.asarray(self.factor * _levels(self.maxval, self.encoding)[0].take(self.values))

@@ -1,4 +1,4 @@
-"""Reads PPM files. Pillow can, but takes a minute over a large P3 and does not say which pixel is wrong."""
+"""Reads PPM files. Pillow can, but is slow on a large P3 and does not say which pixel is wrong."""
 
 import codecs
 import re

@@ -7,10 +7,11 @@ from pathlib import Path
 from tirt import scenes
 from tirt.api import render
 from tirt.comparison.pictures import Picture, load_picture
+from tirt.host import images
 from tirt.host.options import checked_backend, resolve_options
 from tirt.host.result import Result
 from tirt.host.scene import Image, Noise, Scene, paint_of, textures_in
-from tirt.host.scene_files import SceneSource, load_scene, scene_path
+from tirt.host.scene_files import SceneSource, is_built_in_python, load_scene, scene_path
 
 SEED = 2**32 - 2  # one that the image is unlikely to have
 SAMPLES = {"cpu": 2**23, "cuda": 2**30}  # a few seconds, and a fraction of one
@@ -51,8 +52,7 @@ class SceneReference:
         """The smaller depth that leaves the image nearest to this share of its brightness, if there is one."""
         if brightness >= 1:
             return None
-        shrink = max(1, (self.size[0] * self.size[1] / SKETCH_PIXELS) ** 0.5)
-        size = max(1, round(self.size[0] / shrink)), max(1, round(self.size[1] / shrink))
+        size = images.shrunk(*self.size, SKETCH_PIXELS)
         full = self._render(size, SKETCH_SPP, self.max_depth).mean
         gaps, usable = {self.max_depth: 1 - brightness}, full < UNCLIPPED
         for depth in itertools.takewhile(lambda depth: depth < self.max_depth, DEPTHS):
@@ -81,10 +81,9 @@ class SceneReference:
 
 def _unshared(source: SceneSource, scene: Scene) -> list[str]:
     """What is of tirt's own making in a scene, and so differs in any other program."""
-    path = None if isinstance(source, Scene) else scene_path(source)
     textures = [texture for material in scene.materials.values() for texture in textures_in(paint_of(material))]
     found = {
-        "random layout": path and path.parent == scenes.FOLDER and path.stem in scenes.IN_PYTHON,
+        "random layout": not isinstance(source, Scene) and is_built_in_python(scene_path(source)),
         "noise": any(isinstance(texture, Noise) for texture in textures),
         "planet texture": any(
             isinstance(texture, Image) and Path(texture.path).parent == scenes.FOLDER.resolve() for texture in textures

@@ -51,9 +51,9 @@ def worst_region(judgement: Judgement, size: tuple[int, int]) -> Region | None:
 
 def write_map(image: Picture, reference: Picture, judgement: Judgement, path: Path) -> None:
     """The two pictures, and the reference in grey with the differences tinted."""
-    every = slice(None, None, int(np.ceil(np.sqrt(np.prod(image.size) / MOST_PIXELS_SHOWN))))
-    ours, theirs = (each.viewed(every, every).linear().astype(np.float32) for each in (image, reference))
-    marks = enlarged(judgement.tiles.marks, judgement.cells.side, image.values.shape)[every, every]
+    shown = image.thinning(MOST_PIXELS_SHOWN)
+    ours, theirs = (each.viewed(*shown).linear().astype(np.float32) for each in (image, reference))
+    marks = enlarged(judgement.tiles.marks, judgement.cells.side, image.values.shape)[shown]
     depth = np.clip(np.abs(marks) / FULL_TINT, 0.2, 1)[..., None] ** 2
     tinted = 0.25 * theirs.mean(axis=-1, keepdims=True).clip(0, 1) + depth * TINTS[np.sign(marks).astype(int)]
     panels = {"image": ours, "reference": theirs, "red: brighter   blue: darker": tinted}

@@ -1,6 +1,5 @@
 """The verdict on two pictures whose encodings are settled."""
 
-import math
 from dataclasses import dataclass
 
 from tirt.comparison.cells import Cells, sum_cells
@@ -44,5 +43,4 @@ def judge_first_that_fits(pairs: list[tuple[Picture, Picture]]) -> tuple[Picture
 
 def thinned(picture: Picture) -> Picture:
     """Small enough to try a guess on."""
-    every = slice(None, None, math.ceil(math.sqrt(math.prod(picture.size) / TRIAL_PIXELS)))
-    return picture.viewed(every, every)
+    return picture.viewed(*picture.thinning(TRIAL_PIXELS))

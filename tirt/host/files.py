@@ -5,7 +5,7 @@ import io
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,14 +15,21 @@ STAGING = ".tirt-"  # starts the name of the folder in which a file is written
 
 
 @contextlib.contextmanager
-def reading(path: Path) -> Iterator[io.BufferedReader]:
+def reading(path: Path, hint: Callable[[], str] = str) -> Iterator[io.BufferedReader]:
+    """`hint` gives a clause to add if there is no such file."""
     try:
         with path.open("rb") as file:
             yield file
     except FileNotFoundError:
-        raise InputError(path, "no such file") from None
+        raise InputError(path, f"no such file{hint()}") from None
     except OSError as error:
         raise InputError(path, f"cannot read it: {error.strerror or error}") from None
+
+
+def version(path: str) -> tuple[int, ...]:
+    """Changes whenever the file does, for a cache's key."""
+    status = os.stat(path)
+    return status.st_ino, status.st_size, status.st_ctime_ns
 
 
 def checked_target(path: str | os.PathLike[str], extensions: Sequence[str]) -> Path:

@@ -2,11 +2,11 @@
 
 import functools
 import hashlib
-import os
 from dataclasses import dataclass, field
 
 import msgspec
 
+from tirt.host import files
 from tirt.host.scene import Image, Scene, Table, paint_of, textures_in
 
 
@@ -24,9 +24,7 @@ def identify(scene: Scene, name: str) -> Identity:
     paints = [paint for paint in map(paint_of, scene.materials.values()) if isinstance(paint, Table)]
     paths = {texture.path for paint in paints for texture in textures_in(paint) if isinstance(texture, Image)}
     for path in paths:
-        status = os.stat(path)
-        content = _file_digest(path, status.st_ino, status.st_size, status.st_ctime_ns)
-        data = data.replace(msgspec.msgpack.encode(Image(path)), content)
+        data = data.replace(msgspec.msgpack.encode(Image(path)), _file_digest(path, *files.version(path)))
     return Identity(name, hashlib.sha256(data).hexdigest())
 
 

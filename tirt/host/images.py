@@ -29,8 +29,14 @@ def bands(height: int, width: int, multiple: int = 1) -> list[slice]:
     return [slice(top, min(top + step, height)) for top in range(0, height, step)]
 
 
-def is_exr(path: Path) -> bool:
-    return path.suffix.lower() == ".exr"
+def shrunk(width: int, height: int, most_pixels: int) -> tuple[int, int]:
+    """The size of the same shape that has about that many pixels, unless this one has fewer."""
+    scale = min(1, (most_pixels / (width * height)) ** 0.5)
+    return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+def is_exr(path: str | os.PathLike[str]) -> bool:
+    return Path(path).suffix.lower() == ".exr"
 
 
 def checked_output(path: str | os.PathLike[str], gamma: str | float | None) -> Path:

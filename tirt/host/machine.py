@@ -28,14 +28,15 @@ def cuda_device() -> str | None:
     return name.value.decode() if driver and not driver.cuDeviceGetName(name, len(name), 0) else None
 
 
-def wake_cuda() -> None:
+def wake_cuda(backend: str) -> None:
     """Makes, on another thread, the CUDA context that Taichi will ask for, while this one imports Taichi."""
 
     def make_context() -> None:
         if driver := _cuda_driver():
             driver.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0)
 
-    threading.Thread(target=make_context).start()
+    if backend.lower() != "cpu":
+        threading.Thread(target=make_context).start()
 
 
 def copy_from_cuda(to_address: int, from_address: int, size: int) -> None:

@@ -1,4 +1,4 @@
-"""A whole `Result` in an .exr file. docs/exr.md states the format; files of every released version must open."""
+"""A whole `Result` in an .exr file. docs/long-renders.md states the format; every released one must open."""
 
 import json
 import os

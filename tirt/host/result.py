@@ -83,13 +83,12 @@ class Result:
 
     def save(self, path: str | os.PathLike[str], gamma: str | float | None = None) -> None:
         """Writes a .png, .jpg, .ppm, .exr or .npy file atomically. `gamma` is "srgb" or a number."""
-        target = images.checked_output(path, gamma)
-        if images.is_exr(target):
+        if images.is_exr(path):
             from tirt.host import render_files
 
-            render_files.write_render(self, target)
+            render_files.write_render(self, images.checked_output(path, gamma))
         else:
-            images.save(self.mean, target, gamma)
+            images.save(self.mean, path, gamma)
 
 
 def difference(render: Any, scene: Identity, options: Options, *more: str) -> str | None:

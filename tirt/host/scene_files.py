@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from tirt import scenes
-from tirt.host import limits, machine
+from tirt.host import files, limits, machine
 from tirt.host.errors import InputError, did_you_mean, unknown
 from tirt.host.scene import Scene
 from tirt.host.scene_checks import checked, scene_from
@@ -21,7 +21,7 @@ def load_scene(scene: SceneSource) -> Scene:
     if isinstance(scene, Scene):
         return checked(scene)
     path = scene_path(scene)
-    if path.parent == scenes.FOLDER and path.stem in scenes.IN_PYTHON:
+    if is_built_in_python(path):
         return checked(scenes.build(path.stem))
     text = read_text(path)
     try:
@@ -32,6 +32,10 @@ def load_scene(scene: SceneSource) -> Scene:
         return scene_from(data, path.parent)
     except InputError as error:
         raise InputError(f"{path}{_line_of_entry(text, error.place)}: {error.place}", error.cause) from None
+
+
+def is_built_in_python(path: Path) -> bool:
+    return path.parent == scenes.FOLDER and path.stem in scenes.IN_PYTHON
 
 
 def scene_name(scene: SceneSource) -> str:
@@ -54,16 +58,12 @@ def scene_path(scene: int | str | os.PathLike[str]) -> Path:
 
 
 def read_text(path: Path) -> str:
+    with files.reading(path, lambda: did_you_mean(path.name, _scene_files_in(path.parent))) as file:
+        content = file.read(limits.MAX_SCENE_FILE_BYTES + 1)
+    if len(content) > limits.MAX_SCENE_FILE_BYTES:
+        raise InputError(path, f"the file is past the limit of {limits.MAX_SCENE_FILE_BYTES // 2**20} MiB")
     try:
-        with path.open("rb") as file:
-            content = file.read(limits.MAX_SCENE_FILE_BYTES + 1)
-        if len(content) > limits.MAX_SCENE_FILE_BYTES:
-            raise InputError(path, f"the file is past the limit of {limits.MAX_SCENE_FILE_BYTES // 2**20} MiB")
         return content.decode("utf-8-sig")
-    except FileNotFoundError:
-        raise InputError(path, f"no such file{did_you_mean(path.name, _scene_files_in(path.parent))}") from None
-    except OSError as error:
-        raise InputError(path, f"cannot read it: {error.strerror}") from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}:{line}", "not UTF-8 text, which TOML requires; save the file as UTF-8") from None

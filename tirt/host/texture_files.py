@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from tirt.host import limits
+from tirt.host import files, limits
 from tirt.host.errors import InputError, did_you_mean, folded
 from tirt.host.geometry import Array
 
@@ -46,8 +46,7 @@ def texel_count(path: str, place: str) -> int:
 
 def read_texels(path: str) -> Array:
     """The image as a viewer shows it, top row first. A word holds red, green and blue, each from 0 to `WHITE`."""
-    status = os.stat(path)
-    return _read_texels(path, status.st_ino, status.st_size, status.st_ctime_ns)
+    return _read_texels(path, *files.version(path))
 
 
 @functools.lru_cache(4)

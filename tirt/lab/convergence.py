@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tirt.api import render
-from tirt.host import files, limits, sheets
+from tirt.host import files, images, limits, sheets
 from tirt.host.geometry import Array
 from tirt.host.noise import DARK
 from tirt.host.options import INTEGRATORS, SAMPLERS, checked_backend, choice, resolve_options, whole_number
@@ -72,8 +72,8 @@ def converge(
 
     with device.running(backend):
         on_cpu = device.name() == "cpu"
-    shrink = min(1, math.sqrt(CPU_PIXELS / full.pixels)) if on_cpu and width is None and height is None else 1
-    size = max(1, round(full.width * shrink)), max(1, round(full.height * shrink))
+    shrinks = on_cpu and width is None and height is None
+    size = images.shrunk(full.width, full.height, CPU_PIXELS if shrinks else full.pixels)
     top = math.isqrt(spp or (CPU_SPP if on_cpu else SPP)) ** 2  # a square, so that every sampler can take it
     counts = sorted({top, *(4**power for power in range(16) if 4**power <= top / 2)})
     seeds = (number % (limits.MAX_SEED + 1) for number in itertools.count(full.seed))
