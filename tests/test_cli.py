@@ -178,12 +178,16 @@ def test_help_loads_nothing_heavy(python):
     assert done.returncode == 0 and "tirt.cli" in done.stderr and not re.search("numpy|taichi|rich|fire", done.stderr)
 
 
-def test_a_closed_pipe_does_not_read_as_differs(folder):
+@pytest.mark.parametrize("unbuffered", ["1", ""])
+@pytest.mark.parametrize("line", ["compare a.npy a.npy", "scenes"])
+def test_a_closed_pipe_does_not_read_as_differs(folder, line, unbuffered):
     np.save("a.npy", np.ones((8, 8, 3)))
     reader, writer = os.pipe()
     os.close(reader)
-    command = [sys.executable, "-u", "-m", "tirt", "compare", "a.npy", "a.npy"]
-    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    command = [sys.executable, "-m", "tirt", *line.split()]
+    done = subprocess.run(
+        command, stdout=writer, stderr=subprocess.PIPE, env=os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    )
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
 

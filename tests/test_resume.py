@@ -17,7 +17,7 @@ import pytest
 from support import DATA, interrupted_at
 
 import tirt
-from tirt.host import output, render_files
+from tirt.host import exr, output, render_files
 from tirt.host.identity import identify
 from tirt.host.options import SAMPLERS
 from tirt.transport import driver, schedule
@@ -169,6 +169,18 @@ def test_any_damaged_byte_is_noticed_or_harmless(capfd):
         except tirt.InputError:
             refused += 1
     assert refused > 200 and capfd.readouterr() == ("", "")
+
+
+def test_a_checkpoint_that_is_replaced_while_it_is_read_is_not_called_damaged(monkeypatch):
+    def replaced_after(path, read_header=exr.read_header):
+        header = read_header(path)
+        next(checkpoints).save(path)
+        return header
+
+    results = [tirt.render(4, width=6, spp=spp) for spp in (2, 3, 4)]
+    next(checkpoints := iter(results)).save("a.exr")
+    monkeypatch.setattr(exr, "read_header", replaced_after)
+    assert_same(tirt.load_render("a.exr"), results[-1])
 
 
 def test_a_scene_is_known_by_its_content(run):

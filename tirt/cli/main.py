@@ -39,7 +39,9 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the terminal's encoding
     try:
         with terminal.sigterm_as_ctrl_c():
-            return _run(list(sys.argv[1:] if words is None else words)) or 0
+            status = _run(list(sys.argv[1:] if words is None else words))
+        print(end="", flush=True)  # so that a closed pipe shows here, and not at exit
+        return status or 0
     except InputError as error:
         shown = InputError(flag(error.place), error.cause) if isinstance(error, OptionError) else error
         print(f"tirt: {shown}", file=sys.stderr)

@@ -45,7 +45,10 @@ def print_table(rows: Sequence[Mapping[str, object]]) -> None:
     for row in rows:
         table.add_row(*(printable(f"{cell:,}" if isinstance(cell, int) else cell) for cell in row.values()))
     # In a narrow terminal rich would cut numbers short.
-    Console(markup=False, emoji=False, highlight=False, width=1000).print(table)
+    console = Console(markup=False, emoji=False, highlight=False, width=1000)
+    with console.capture() as text:  # on a closed pipe, rich would exit with a status of its own
+        console.print(table)
+    print(text.get(), end="")
 
 
 def device_name(backend: str) -> str:

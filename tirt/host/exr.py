@@ -33,9 +33,11 @@ def read_header(path: Path) -> dict[str, Any]:
 
 
 def read(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
-    header = read_header(path)
+    """Both from one opening, because a running render may replace its checkpoint at any time."""
+    read_header(path)  # refuses a huge image
     OpenEXR.set_global_thread_count(machine.cpu_cores())
-    return header, {name: channel.pixels for name, channel in _first_part(path, header_only=False).channels.items()}
+    part = _first_part(path, header_only=False)
+    return dict(part.header), {name: channel.pixels for name, channel in part.channels.items()}
 
 
 def _first_part(path: Path, header_only: bool) -> Any:

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 import tirt
-from tirt.host import exr
+from tirt.host import exr, images
 from tirt.host.errors import InputError
 from tirt.host.geometry import Array
 from tirt.host.identity import Identity
@@ -104,7 +104,10 @@ def _record(path: Path, header: dict[str, Any]) -> Record:
 
 def _planes(names: list[str], pixels: Array) -> dict[str, Array]:
     pixels = pixels.reshape(*pixels.shape[:2], -1)
-    return {name: np.ascontiguousarray(pixels[..., index]) for index, name in enumerate(names)}
+    planes = np.empty((len(names), *pixels.shape[:2]), pixels.dtype)
+    for rows in images.bands(*pixels.shape[:2]):  # or each channel would be a pass over all the memory
+        planes[:, rows] = np.moveaxis(pixels[rows], -1, 0)
+    return dict(zip(names, planes, strict=True))
 
 
 def _stacked(names: list[str], channels: dict[str, Array]) -> Array:
