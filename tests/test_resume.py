@@ -8,7 +8,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -258,7 +257,7 @@ def test_a_killed_command_resumes(backend, name, status):
     quick = "from tirt.host import output; output.SHORTEST_INTERVAL = 0; import tirt.__main__"
     with subprocess.Popen([sys.executable, "-c", quick, *line.split()], stdout=subprocess.DEVNULL) as child:
         while not Path("a.exr").exists() and child.poll() is None:
-            time.sleep(0.01)
+            pass  # without a pause, the signal lands while the checkpoint's staging folder is being removed
         child.send_signal(getattr(signal, name))
     assert child.returncode == status
     spp = tirt.load_render("a.exr").spp + 100

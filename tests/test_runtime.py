@@ -62,7 +62,7 @@ def test_debug_mode_finds_nothing_wrong_in_the_final_scene(python, backend):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        ("packed.tables['faces']['material'][:] = 10**6", "Accessing field"),
+        ("packed.tables['faces']['material'][:] = 2**12", "Accessing field"),  # Taichi reads on, so far out may crash
         ("packed.tables['materials']['colour'] *= -1", "negative"),
     ],
 )

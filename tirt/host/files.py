@@ -5,13 +5,12 @@ import io
 import os
 import shutil
 import tempfile
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
 from tirt.host.errors import InputError, unknown
-
-STAGING = ".tirt-"  # starts the name of the folder in which a file is written
 
 
 @contextlib.contextmanager
@@ -56,6 +55,17 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         staged.replace(target)
 
 
+def remove_leftovers(path: Path) -> None:
+    """Of a process that was killed while it replaced this file."""
+    target = Path(os.path.realpath(path))
+    for folder in target.parent.glob(f"{_staging_prefix(target)}*"):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _staging_prefix(target: Path) -> str:
+    return f".tirt-{zlib.crc32(os.fsencode(target.name)):08x}-"  # the name itself may be too long
+
+
 @contextlib.contextmanager
 def _staged(path: Path) -> Iterator[tuple[Path, Path]]:
     """An empty file on the same disk as `path`, and the file that `path` really names."""
@@ -67,7 +77,7 @@ def _staged(path: Path) -> Iterator[tuple[Path, Path]]:
             raise InputError(path, "cannot write it: that is a folder or a device, not a file")
         if target.exists() and not os.access(target, os.W_OK):
             raise InputError(path, "cannot write it: the file is read-only")
-        with tempfile.TemporaryDirectory(prefix=STAGING, dir=target.parent) as folder:
+        with tempfile.TemporaryDirectory(prefix=_staging_prefix(target), dir=target.parent) as folder:
             staged = Path(folder, target.name)
             staged.touch()
             yield staged, target

@@ -1,9 +1,7 @@
 """Where a render goes. Samples that are not a finished image never replace a file, unless they continue it."""
 
-import glob
 import itertools
 import os
-import shutil
 import time
 import warnings
 from collections.abc import Callable
@@ -58,8 +56,7 @@ class Checkpoints(Output):
             raise InputError(self.checkpoint, "is a merge; to add to it, render another seed and merge again")
         elif other := difference(self.earlier, scene, options, "sampler", "integrator", "seed"):
             raise InputError(self.checkpoint, f"cannot be resumed, as it has {other}")
-        for leftover in self.path.parent.glob(f"{files.STAGING}*/{glob.escape(self.checkpoint.name)}"):
-            shutil.rmtree(leftover.parent, ignore_errors=True)  # of a process killed while it wrote
+        files.remove_leftovers(self.checkpoint)
 
     def offer(self, snapshot: Callable[[], Result]) -> None:
         """Called between launches."""
