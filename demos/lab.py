@@ -11,9 +11,10 @@ import tirt
 from tirt.demos import DEMOS, FEWEST_SAMPLES
 from tirt.demos.report import Chart, Report, Row, Table
 from tirt.host import limits
+from tirt.host.backends import LAB_NEEDS, checked_backend
 from tirt.host.estimate import Estimate
 from tirt.host.geometry import Array
-from tirt.host.options import checked_backend, choice, whole_number
+from tirt.host.options import choice, whole_number
 from tirt.host.sampling_plan import plan_sampling
 
 TIMED_RUNS = 5
@@ -24,7 +25,7 @@ class Lab:
         from tirt.device import backend as runtime  # these import Taichi, which bad input should not wait for
         from tirt.lab import engine
 
-        runtime.start(backend)
+        runtime.start(backend, beyond_shaders=LAB_NEEDS)
         self.demo, self.seed, self.backend, self.note = demo, seed, str(runtime.name()), ""
         self._engine, self._seeds = engine, np.random.default_rng(seed)
         full = DEMOS[demo].samples
@@ -53,7 +54,7 @@ def open_lab(demo: str, samples: int | None, seed: int, backend: str | None) -> 
     demo = choice("demo", demo, list(DEMOS))
     if samples is not None:
         samples = whole_number("samples", samples, FEWEST_SAMPLES, DEMOS[demo].most_samples)
-    return Lab(demo, samples, whole_number("seed", seed, 0, limits.MAX_SEED), checked_backend(backend))
+    return Lab(demo, samples, whole_number("seed", seed, 0, limits.MAX_SEED), checked_backend(backend, LAB_NEEDS))
 
 
 def timed(experiment: Callable[..., Estimate], *arguments: Any, **options: Any) -> Estimate:

@@ -12,13 +12,13 @@ from tirt.transport import schedule
 
 
 def pytest_addoption(parser):
-    parser.addoption("--backend", default="auto", help="auto (default), cuda or cpu")
+    parser.addoption("--backend", default="auto", help="auto (default), cuda, cpu or vulkan")
 
 
 @pytest.fixture(scope="session", autouse=True)
 def backend(request, tmp_path_factory):
     """The backend under test. Renders that name none keep it."""
-    from tirt.host.options import checked_backend
+    from tirt.host.backends import checked_backend
 
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     runtime.start(checked_backend(request.config.getoption("--backend")))
@@ -64,7 +64,7 @@ def run(folder, capfd, backend):
 @pytest.fixture
 def short_launches(monkeypatch):
     """Launches of a few hundred jobs, which end in the middle of the image."""
-    for name in ("CPU", "GPU"):
+    for name in ("CPU", "GPU", "SHADERS"):
         tuning = dataclasses.replace(getattr(schedule, name), first_launch_cost=0, smallest_launch=301)
         monkeypatch.setattr(schedule, name, tuning)
     monkeypatch.setattr(schedule, "MOST_GROWTH", 1)

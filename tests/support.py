@@ -1,5 +1,6 @@
 """Statistical checks, and small scenes, that several test files use."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,11 @@ from tirt.host.statistics import chi_squared
 DATA = Path(__file__).parent / "data"
 FALSE_ALARMS = 1e-5  # of one check; the seeds are fixed, so a check that passes keeps passing
 ROUNDING = 1e-5  # relative, of a path in single precision
+
+
+def needs(what, is_there):
+    """Skips a test for lack of a system package, but never under CI, which installs them all."""
+    return pytest.mark.skipif(not is_there and not os.environ.get("CI"), reason=f"needs {what}")
 
 
 def chi_squared_p(counts, expected):

@@ -17,6 +17,7 @@ from tirt.cli.arguments import flag
 from tirt.cli.main import COMMANDS
 from tirt.demos import lab
 from tirt.host import options
+from tirt.host.backends import BACKENDS
 from tirt.transport import driver
 
 
@@ -196,7 +197,7 @@ def test_help_names_every_option_and_choice():
     for command in COMMANDS.values():
         for name, parameter in inspect.signature(command).parameters.items():
             assert (flag(name) if parameter.kind is parameter.KEYWORD_ONLY else name.upper()) in command.__doc__
-    assert all(name in COMMANDS["render"].__doc__ for name in options.SAMPLERS + options.INTEGRATORS + options.BACKENDS)
+    assert all(name in COMMANDS["render"].__doc__ for name in options.SAMPLERS + options.INTEGRATORS + BACKENDS)
 
 
 def test_scenes_lists_and_writes_but_never_replaces(run):

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tirt.host import images, machine
+from tirt.host.backends import checked_backend, render_needs
 from tirt.host.errors import OptionError
 from tirt.host.identity import identify
-from tirt.host.options import RenderWarning, checked_backend, checked_switch, resolve_options
+from tirt.host.options import RenderWarning, checked_switch, resolve_options
 from tirt.host.output import Checkpoints, Output
 from tirt.host.result import Interrupted, Result
 from tirt.host.scene_files import SceneSource, load_scene, scene_name
@@ -47,7 +48,6 @@ def render(
     output = _output(images.optional_output(out, gamma), gamma, checked_switch("resume", resume))
     checkpoints = output if isinstance(output, Checkpoints) else None
     earlier = checkpoints.earlier if checkpoints else None
-    backend, debug = checked_backend(backend), checked_switch("debug", debug)
     options = resolve_options(
         loaded.render,
         earlier.options_to_resume() if earlier else None,
@@ -62,6 +62,8 @@ def render(
         time=time,
         target_error=target_error,
     )
+    debug = checked_switch("debug", debug)
+    backend = checked_backend(backend, render_needs(options.pixels, debug))
     identity = identify(loaded, scene_name(scene))
     if checkpoints:
         checkpoints.guard(identity, options)

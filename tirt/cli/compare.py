@@ -32,7 +32,7 @@ def compare(
       --gamma G          the image's encoding: srgb or a number (default: 2 or srgb, whichever fits)
       --spp N            of the rendered reference (default: what takes a few seconds at most)
       --max-depth N      of the rendered reference (default: the scene's)
-      --backend NAME     auto (default), cuda or cpu
+      --backend NAME     auto (default), cuda, cpu, vulkan or metal
       --json             print the findings as JSON
 
     The exit status is 0 for match, 1 for differs and 3 for inconclusive.

@@ -44,7 +44,7 @@ def converge(
       --max-depth N        below the scene's, which the reference keeps, this shows as bias
       --runs N             renders for each row (default: 4)
       --seed N             the first of their seeds (default: 0)
-      --backend NAME       auto (default), cuda or cpu
+      --backend NAME       auto (default), cuda, cpu, vulkan or metal
       --out F.png          write a sheet of enlarged crops at 64 spp
       --crop X,Y,W,H       the part that it shows (default: the sharpest edges)
       --csv F.csv          write the rows

@@ -11,18 +11,23 @@ def info(*, json: bool = False) -> None:
     """Shows the version, the usable backends, the device and the cache folder.
 
     Usage: tirt info [--json]
+
+    The first backend is the one that `auto` picks, and the device is that backend's.
     """
     from tirt.device import backend
     from tirt.device.prelude import ti
+    from tirt.host import backends
 
     backend.start("auto")
-    on_gpu = backend.name() == "cuda"
+    chosen = str(backend.name())
+    failed = {backends.automatic()} - {chosen}
+    others = [name for name in backends.BACKENDS[1:] if name not in {chosen, *failed} and backends.device_of(name)]
     facts = {
         "version": tirt.__version__,
         "taichi": ".".join(map(str, ti.__version__)),
         "python": platform.python_version(),
-        "backends": ["cuda", "cpu"] if on_gpu else ["cpu"],
-        "device": machine.cuda_device() if on_gpu else f"{platform.machine()}, {machine.cpu_cores()} cores",
+        "backends": [chosen, *others],
+        "device": backends.device_of(chosen),
         "cache": str(machine.cache_folder()),
     }
     if json:

@@ -47,7 +47,7 @@ def render(
       --target-error E    stop at this relative error, such as 0.01
       --resume            continue the .exr file named by --out, or add samples to it
       --gamma G           8-bit encoding: srgb or a number (default: srgb, and 2 for .ppm)
-      --backend NAME      auto (default), cuda or cpu
+      --backend NAME      auto (default), cuda, cpu, vulkan or metal
       --debug             check bounds and assertions in the kernels; slow
       --json              print the closing line as JSON
 

@@ -9,7 +9,6 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import tirt
-from tirt.host import machine
 from tirt.host.errors import printable
 
 
@@ -52,7 +51,9 @@ def print_table(rows: Sequence[Mapping[str, object]]) -> None:
 
 
 def device_name(backend: str) -> str:
-    return f"cuda ({machine.cuda_device()})" if backend == "cuda" else backend
+    from tirt.host import backends
+
+    return backend if backend == "cpu" else f"{backend} ({backends.device_of(backend)})"
 
 
 def duration(seconds: float) -> str:

@@ -8,13 +8,14 @@ from tirt import scenes
 from tirt.api import render
 from tirt.comparison.pictures import Picture, load_picture
 from tirt.host import images
-from tirt.host.options import checked_backend, resolve_options
+from tirt.host.backends import checked_backend, is_gpu, render_needs
+from tirt.host.options import resolve_options
 from tirt.host.result import Result
 from tirt.host.scene import Image, Noise, Scene, paint_of, textures_in
 from tirt.host.scene_files import SceneSource, is_built_in_python, load_scene, scene_path
 
 SEED = 2**32 - 2  # one that the image is unlikely to have
-SAMPLES = {"cpu": 2**23, "cuda": 2**30}  # a few seconds, and a fraction of one
+CPU_SAMPLES, GPU_SAMPLES = 2**23, 2**30  # a few seconds, and on a large GPU a fraction of one
 FEWEST_SPP, MOST_SPP = 8, 2**12
 DEPTHS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20)
 UNCLIPPED = 0.9  # brightness is compared in pixels below this
@@ -41,8 +42,9 @@ class SceneReference:
     def _affordable_spp(self) -> int:
         from tirt.device import backend
 
-        with backend.running(self.backend):
-            spp = SAMPLES[str(backend.name())] // (self.size[0] * self.size[1])
+        pixels = self.size[0] * self.size[1]
+        with backend.running(self.backend, beyond_shaders=render_needs(pixels, debug=False)):
+            spp = (GPU_SAMPLES if is_gpu(str(backend.name())) else CPU_SAMPLES) // pixels
         return 1 << min(max(spp, FEWEST_SPP), MOST_SPP).bit_length() - 1
 
     def picture(self, depth: int | None = None) -> Picture:

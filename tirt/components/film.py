@@ -1,4 +1,8 @@
-"""The framebuffer: for each pixel, the sum of its samples and their spread."""
+"""The framebuffer: for each pixel, the mean of its samples and their spread.
+
+A plain sum in single precision drifts long before 2²⁴ samples, and many GPUs have no other. So a pixel sums only how
+far its samples lie from the mean at its last small batch, and those differences mostly cancel.
+"""
 
 from tirt.components.spread import Spread, ends_large_batch, ends_small_batch, stratification_gain, with_batch
 from tirt.device import backend, read_back
@@ -30,14 +34,14 @@ def add_sample(tally: Template, radiance: vec3) -> None:
 
 
 @ti.func
-def _mean(total: Template, kept: ti.i32) -> vec3:
-    return ti.cast(total * (1 / ti.f64(ti.max(kept, 1))), ti.f32)
+def _mean(base: vec3, excess: vec3, kept: ti.i32) -> vec3:
+    return base + excess / ti.max(kept, 1)
 
 
 @ti.data_oriented
 class Film:
     def __init__(self, capacity: int) -> None:
-        self.sum = ti.Vector.field(3, ti.f64, capacity)  # a single-precision sum drifts long before 2²⁴ samples
+        self.excess = vec3.field(shape=capacity)  # the sum of sample - small.mean
         self.kept = ti.field(ti.i32, capacity)
         self.dropped = ti.field(ti.i32, capacity)
         self.small, self.large = Spread.field(shape=capacity), Spread.field(shape=capacity)
@@ -46,7 +50,7 @@ class Film:
     @ti.kernel
     def clear(self, pixels: ti.i32):  # type: ignore[no-untyped-def]
         for pixel in range(pixels):
-            self.sum[pixel], self.kept[pixel], self.dropped[pixel] = 0, 0, 0
+            self.excess[pixel], self.kept[pixel], self.dropped[pixel] = 0, 0, 0
             self.small[pixel], self.large[pixel] = Spread(), Spread()
 
     @ti.kernel
@@ -54,32 +58,36 @@ class Film:
         """Tally i belongs to pixel `(first_pixel + i) % pixels`. A pixel's are added in order, so sums repeat."""
         for first in range(ti.min(count, pixels)):
             pixel, row = (first_pixel + first) % pixels, first
-            total, kept, dropped = self.sum[pixel], self.kept[pixel], self.dropped[pixel]
+            excess, kept, dropped = self.excess[pixel], self.kept[pixel], self.dropped[pixel]
             small, large = self.small[pixel], self.large[pixel]
             while row < count:
                 tally = tallies[row]
-                total += ti.cast(tally.mean, ti.f64) * tally.kept
+                excess += (tally.mean - small.mean) * tally.kept
                 kept += tally.kept
                 dropped += tally.dropped
-                if ends_small_batch(kept + dropped):
-                    small = with_batch(small, _mean(total, kept), kept + dropped)
                 if ends_large_batch(kept + dropped, cells):
-                    large = with_batch(large, _mean(total, kept), kept + dropped)
+                    large = with_batch(large, _mean(small.mean, excess, kept), kept + dropped)
+                if ends_small_batch(kept + dropped):
+                    small, excess = with_batch(small, _mean(small.mean, excess, kept), kept + dropped), vec3(0)
                 row += pixels
-            self.sum[pixel], self.kept[pixel], self.dropped[pixel] = total, kept, dropped
+            self.excess[pixel], self.kept[pixel], self.dropped[pixel] = excess, kept, dropped
             self.small[pixel], self.large[pixel] = small, large
+
+    @ti.func
+    def mean_at(self, pixel: ti.i32) -> vec3:
+        return _mean(self.small[pixel].mean, self.excess[pixel], self.kept[pixel])
 
     def develop(self, image: geometry.Array, stratifies: bool, steepest: float) -> int:
         """Fills `image[0]` with the means and `image[1]` with their standard errors, or NaN where they are unknown.
 
-        Returns how many samples were dropped.
+        Returns how many pixels dropped a sample.
         """
         with read_back.filling(image) as floats:
             return int(self._develop(floats, *image.shape[1:3], stratifies, steepest))
 
     @ti.kernel
-    def _develop(self, floats: Array, height: ti.i32, width: ti.i32, stratifies: ti.i32, steepest: ti.f32) -> ti.i64:
-        dropped = ti.i64(0)
+    def _develop(self, floats: Array, height: ti.i32, width: ti.i32, stratifies: ti.i32, steepest: ti.f32) -> ti.i32:
+        spoilt = 0
         tiles_across = (width + TILE - 1) // TILE
         for strip in range(tiles_across * height if stratifies else 0):
             row, left = strip // tiles_across * width, strip % tiles_across * TILE
@@ -87,8 +95,8 @@ class Film:
         for pixel in range(width * height):
             y, x, kept = pixel // width, pixel % width, self.kept[pixel]
             if self.dropped[pixel] > 0:
-                dropped += self.dropped[pixel]
-            mean = _mean(self.sum[pixel], kept)
+                spoilt += 1
+            mean = self.mean_at(pixel)
             variance = with_batch(self.small[pixel], mean, kept + self.dropped[pixel]).variance
             pooled, top = vec2(0), y - y % TILE
             for row in range(top, ti.min(top + TILE, height) if stratifies else top):
@@ -98,14 +106,14 @@ class Film:
             for channel in ti.static(range(3)):
                 floats[3 * pixel + channel] = ti.select(kept > 0, mean[channel], not_a_number())
                 floats[3 * (width * height + pixel) + channel] = ti.select(is_known, stderr[channel], not_a_number())
-        return dropped
+        return spoilt
 
     @ti.func
     def _relative_variances(self, first: ti.i32, end: ti.i32) -> vec2:
         """Summed over some pixels: by small batches and by large ones."""
         sums = vec2(0)
         for pixel in range(first, end):
-            mean, taken = _mean(self.sum[pixel], self.kept[pixel]), self.kept[pixel] + self.dropped[pixel]
+            mean, taken = self.mean_at(pixel), self.kept[pixel] + self.dropped[pixel]
             small, large = with_batch(self.small[pixel], mean, taken), with_batch(self.large[pixel], mean, taken)
             if (small.variance.x >= 0) & (large.variance.x >= 0):
                 sums += vec2((small.variance / (mean**2 + DARK)).sum(), (large.variance / (mean**2 + DARK)).sum())
@@ -127,7 +135,8 @@ class Film:
         for pixel in kept:
             self.kept[pixel], self.dropped[pixel] = kept[pixel], taken[pixel] - kept[pixel]
             for channel in ti.static(range(3)):
-                self.sum[pixel][channel] = ti.select(kept[pixel] > 0, ti.f64(mean[pixel, channel]) * kept[pixel], 0)
+                excess = (mean[pixel, channel] - spreads[pixel, 0, 3 + channel]) * kept[pixel]
+                self.excess[pixel][channel] = ti.select(kept[pixel] > 0, excess, 0)
             for size, field in ti.static(enumerate((self.small, self.large))):
                 field[pixel].taken = spreads[pixel, size, 6]
                 for channel in ti.static(range(3)):

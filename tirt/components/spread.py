@@ -40,8 +40,12 @@ def ends_small_batch(taken: ti.i32) -> ti.u1:
 @ti.func
 def ends_large_batch(taken: ti.i32, cells: ti.i32) -> ti.u1:
     """Each doubles the samples, from half the stratified sampler's `cells` on. Other samplers have one cell."""
-    is_cells_doubled = ti.i64(taken) * (cells & -cells) == ti.i64(cells) * (taken & -taken)  # without a division
-    return (taken == cells // 2) | ((taken >= cells) & is_cells_doubled)
+    return (taken == cells // 2) | ((taken >= cells) & (_odd_part(taken) == _odd_part(cells)))
+
+
+@ti.func
+def _odd_part(count: ti.i32) -> ti.i32:
+    return count >> ti.math.popcnt((count & -count) - 1)
 
 
 @ti.func

@@ -15,44 +15,56 @@ from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar
 
 from tirt.device.prelude import ti
-from tirt.host import machine
+from tirt.host import backends, machine, vulkan
 from tirt.host.errors import OptionError
 
 STALE_LOCK_SECONDS = 10
 CPU_LOOP_CHUNK = 512  # Taichi gives a CPU thread at least this many turns of a parallel loop
-_STARTED_HERE = "started by tirt"
+_CHOSEN = "backend"  # in the state of a runtime that tirt started
 _device_in_use = threading.RLock()
 
 Arguments = ParamSpec("Arguments")
 Made = TypeVar("Made")
 
 
-def start(backend: str | None = None, debug: bool = False) -> None:
-    """Makes Taichi run on `backend`. None keeps whichever runs already, and otherwise means "auto"."""
-    wanted = backend or name() or "auto"
-    if wanted == "auto":
-        wanted = "cuda" if machine.cuda_device() else "cpu"
+def start(backend: str | None = None, debug: bool = False, beyond_shaders: str | None = None) -> None:
+    """Makes Taichi run on `backend`. None keeps whichever was last chosen, and otherwise means "auto".
+
+    `beyond_shaders` names what the work needs that Vulkan and Metal lack. Unless one of those was asked for, or the
+    caller started it, CUDA or the CPU stands in for that work alone.
+    """
+    is_ours = _CHOSEN in _runtime_state()
+    chosen = backend or _runtime_state().get(_CHOSEN) or name() or "auto"
+    if backend or not is_ours:
+        backends.refuse_shaders(chosen, beyond_shaders)
+    wanted = chosen = backends.automatic() if chosen == "auto" else chosen
+    if beyond_shaders and chosen in backends.SHADER_BACKENDS:
+        wanted = backends.automatic(allows_shaders=False)
     # A runtime of the caller's may stay in debug mode; one of ours may not, or later renders would crawl.
-    mode_suits = debug == is_debug() if _STARTED_HERE in _runtime_state() else is_debug() or not debug
-    if wanted == name() and mode_suits:
+    mode_suits = debug == is_debug() if is_ours else is_debug() or not debug
+    if wanted != name() or not mode_suits:
+        try:
+            _init(wanted, debug)
+        except RuntimeError as error:
+            if wanted == "cpu":
+                raise
+            ti.reset()
+            if backend == wanted:
+                cause = str(error).strip().splitlines()[0]
+                raise OptionError("backend", f"{wanted} did not start ({cause}); use cpu or auto") from error
+            _init(chosen := "cpu", debug)
+    elif not is_ours:
         return
-    try:
-        _init(wanted, debug)
-    except RuntimeError as error:
-        if wanted == "cpu":
-            raise
-        ti.reset()
-        if backend == wanted:
-            cause = str(error).strip().splitlines()[0]
-            raise OptionError("backend", f"{wanted} did not start ({cause}); use cpu or auto") from error
-        _init("cpu", debug)
+    _runtime_state()[_CHOSEN] = chosen
 
 
 @contextlib.contextmanager
-def running(backend: str | None = None, debug: bool = False, double: bool = False) -> Iterator[None]:
+def running(
+    backend: str | None = None, debug: bool = False, beyond_shaders: str | None = None, double: bool = False
+) -> Iterator[None]:
     """Starts Taichi and holds it, because all renders and integrations share the same fields."""
     with _device_in_use:
-        start(backend, debug)
+        start(backend, debug, beyond_shaders)
         with _compiling(double):
             yield
 
@@ -89,6 +101,10 @@ def is_debug() -> bool:
     return bool(name() and ti.cfg.debug)
 
 
+def runs_shaders() -> bool:
+    return name() in backends.SHADER_BACKENDS
+
+
 def cpu_threads() -> int:
     return int(ti.cfg.cpu_max_num_threads)
 
@@ -122,6 +138,8 @@ def _runtime_state() -> dict[object, Any]:
 
 
 def _init(backend: str, debug: bool) -> None:
+    if backend == "vulkan" and (device := vulkan.best_device()):
+        ti._lib.core.set_vulkan_visible_device(str(device.number))
     with machine.environment(TI_ARCH=None), contextlib.redirect_stdout(io.StringIO()):  # TI_ARCH would win
         ti.init(
             arch=getattr(ti, backend),
@@ -132,7 +150,6 @@ def _init(backend: str, debug: bool) -> None:
             offline_cache_file_path=os.fsencode(_usable_cache_folder()),
             cpu_max_num_threads=machine.cpu_cores(),
         )
-    _runtime_state()[_STARTED_HERE] = True
 
 
 def _usable_cache_folder() -> str:

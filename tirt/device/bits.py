@@ -19,6 +19,17 @@ def multiply_add(a: Template, b: Template, c: Template) -> Any:
 
 
 @ti.func
+def high_product(a: ti.u32, b: ti.u32) -> ti.u32:
+    """The top half of a·b."""
+    if ti.static(backend.runs_shaders()):  # by 16-bit digits, as on paper
+        a_high, a_low, b_high, b_low = a >> 16, a & 0xFFFF, b >> 16, b & 0xFFFF
+        middle = a_high * b_low + (a_low * b_low >> 16)
+        return a_high * b_high + (middle >> 16) + (a_low * b_high + (middle & 0xFFFF) >> 16)
+    else:
+        return ti.u32((ti.u64(a) * ti.u64(b)) >> 32)
+
+
+@ti.func
 def mix(word: Template) -> Any:
     """Chris Wellons's lowbias32: a bijection in which each input bit flips each output bit half the time."""
     x = ti.cast(word, ti.u32)

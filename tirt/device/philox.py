@@ -1,6 +1,6 @@
 """Philox2x32-7, the counter-based generator of Salmon, Moraes, Dror and Shaw (2011)."""
 
-from tirt.device.bits import GOLDEN, multiply_add
+from tirt.device.bits import GOLDEN, high_product, multiply_add
 from tirt.device.prelude import ti, uvec2
 
 MULTIPLIER = 0xD256D193
@@ -13,6 +13,6 @@ def philox(counter: uvec2, key: ti.u32) -> uvec2:
     left, right = counter.x, counter.y
     for turn in range(ROUNDS):
         # A GPU joins these two into one instruction, but not the halves of one 64-bit product.
-        high, low = ti.u32((ti.u64(left) * ti.u64(MULTIPLIER)) >> 32), multiply_add(left, ti.u32(MULTIPLIER), 0)
+        high, low = high_product(left, ti.u32(MULTIPLIER)), multiply_add(left, ti.u32(MULTIPLIER), 0)
         left, right = high ^ right ^ multiply_add(turn, ti.u32(GOLDEN), key), low
     return uvec2(left, right)

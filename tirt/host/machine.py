@@ -5,6 +5,7 @@ import ctypes
 import functools
 import gc
 import os
+import platform
 import signal
 import sys
 import threading
@@ -35,7 +36,7 @@ def wake_cuda(backend: str) -> None:
         if driver := _cuda_driver():
             driver.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0)
 
-    if backend.lower() != "cpu":
+    if backend.lower() in ("auto", "cuda"):
         threading.Thread(target=make_context).start()
 
 
@@ -49,6 +50,10 @@ def copy_from_cuda(to_address: int, from_address: int, size: int) -> None:
 def cpu_cores() -> int:
     """The cores that this process may use, which under a batch system are fewer than the machine's."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def cpu_device() -> str:
+    return f"{platform.machine()}, {cpu_cores()} cores"
 
 
 def cache_folder() -> Path:

@@ -10,13 +10,12 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from tirt.host import limits, machine
+from tirt.host import limits
 from tirt.host.errors import OptionError, quoted, unknown
 from tirt.host.scene import RenderDefaults
 
 SAMPLERS = ("sobol", "stratified", "independent")
 INTEGRATORS = ("mis", "naive", "mixture", "random-walk")
-BACKENDS = ("auto", "cuda", "cpu")
 
 
 class RenderWarning(UserWarning):
@@ -84,13 +83,6 @@ def resolve_options(
         need = f"repeats its grid of {strata**2}" if resumed else "needs a square"
         warnings.warn(f"the stratified sampler {need}: {whole_grids} spp, not {spp}", RenderWarning, stacklevel=3)
     return Options(width, height, whole_grids, max_depth, sampler, integrator, seed, strata, time, target_error)
-
-
-def checked_backend(backend: str | None) -> str | None:
-    backend = None if backend is None else choice("backend", backend, BACKENDS)
-    if backend == "cuda" and not machine.cuda_device():
-        raise OptionError("backend", "cuda needs an NVIDIA GPU and its driver, and none answers here; use cpu or auto")
-    return backend
 
 
 def checked_switch(option: str, value: object) -> bool:

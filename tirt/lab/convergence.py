@@ -12,9 +12,10 @@ import numpy as np
 
 from tirt.api import render
 from tirt.host import files, images, limits, sheets
+from tirt.host.backends import checked_backend, is_gpu
 from tirt.host.geometry import Array
 from tirt.host.noise import DARK
-from tirt.host.options import INTEGRATORS, SAMPLERS, checked_backend, choice, resolve_options, whole_number
+from tirt.host.options import INTEGRATORS, SAMPLERS, choice, resolve_options, whole_number
 from tirt.host.result import Result
 from tirt.host.scene_files import SceneSource, load_scene
 from tirt.host.statistics import fitted_slope
@@ -71,7 +72,7 @@ def converge(
     from tirt.device import backend as device
 
     with device.running(backend):
-        on_cpu = device.name() == "cpu"
+        on_cpu = not is_gpu(str(device.name()))
     shrinks = on_cpu and width is None and height is None
     size = images.shrunk(full.width, full.height, CPU_PIXELS if shrinks else full.pixels)
     top = math.isqrt(spp or (CPU_SPP if on_cpu else SPP)) ** 2  # a square, so that every sampler can take it

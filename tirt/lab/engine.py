@@ -13,6 +13,7 @@ from tirt.device import backend
 from tirt.device.exact_sums import UNIT
 from tirt.device.prelude import ti
 from tirt.host import limits
+from tirt.host.backends import LAB_NEEDS
 from tirt.host.errors import InputError
 from tirt.host.estimate import Estimate, from_sums
 from tirt.host.geometry import Array
@@ -60,14 +61,14 @@ class NotFinite(InputError):
 def values_of(trial: Trial, plan: SamplingPlan, count: int, run: int = 0, first: int = 0) -> Array:
     """The trial's value in each of `count` samples of one run."""
     values = np.empty((count, limits.MAX_DIMENSIONS))
-    with backend.running(double=plan.precision == "double"):
+    with backend.running(beyond_shaders=LAB_NEEDS, double=plan.precision == "double"):
         length = keep_values(trial, numbers_for(plan), plan.seed, run, first, values)
     return values[:, :length] if length else values[:, 0]
 
 
 def average(trial: Trial, plan: SamplingPlan, scale: float = 1, coarseness: float = 1) -> Estimate:
     """`scale` times the mean of a trial, whose argument has `coarseness` times the rounding of a uniform number."""
-    with backend.running(double=plan.precision == "double"):
+    with backend.running(beyond_shaders=LAB_NEEDS, double=plan.precision == "double"):
         pilot = values_of(trial, plan, min(PILOT_SAMPLES, plan.samples // plan.runs))
         pivot = _pivot(pilot.reshape(len(pilot), -1), plan.dtype)
         sums, seconds = _sums(trial, plan, pivot)

@@ -11,11 +11,11 @@ from tirt.device import warps
 from tirt.device.bits import not_a_number
 from tirt.device.prelude import Template, ti
 from tirt.host import limits
+from tirt.host.backends import LAB_NEEDS, checked_backend
 from tirt.host.domains import checked_domain
 from tirt.host.errors import InputError, OptionError, quoted
 from tirt.host.estimate import Estimate
 from tirt.host.geometry import Array
-from tirt.host.options import checked_backend
 from tirt.host.sampling_plan import REPLICATES, SamplingPlan, plan_sampling
 from tirt.lab.constants import baked_in, is_taichi_function
 from tirt.lab.engine import NotFinite, Trial, average, values_of
@@ -58,7 +58,7 @@ def integrate(
     plan = plan_sampling(samples, region.dimensions, sampler, precision, seed, replicates)
     axes = region.axes(plan.dtype)
 
-    with runtime.running(checked_backend(backend)):
+    with runtime.running(checked_backend(backend), beyond_shaders=LAB_NEEDS):
         shape = region.kind, region.dimensions, pdf is None and region.may_round_onto_bounds(plan.dtype)
         integral = _integral(f, pdf, inverse_cdf, shape, _axes_field(plan.precision), baked_in(f, pdf, inverse_cdf))
         integral.axes.from_numpy(np.resize(axes, (limits.MAX_DIMENSIONS, axes.shape[1])))

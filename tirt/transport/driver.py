@@ -14,6 +14,8 @@ from tirt.device import backend
 from tirt.device.prelude import ti
 from tirt.device.samplers import sampler_named
 from tirt.host import machine, noise
+from tirt.host.backends import render_needs
+from tirt.host.errors import OptionError
 from tirt.host.geometry import Array
 from tirt.host.identity import Identity
 from tirt.host.options import Options
@@ -38,7 +40,8 @@ class Request:
 
 def run(request: Request, backend_name: str | None, debug: bool = False) -> Result:
     """After Ctrl-C, the result is not `finished`."""
-    with ThreadPoolExecutor(1) as helper, backend.running(backend_name, debug):
+    needs = render_needs(request.options.pixels, debug)
+    with ThreadPoolExecutor(1) as helper, backend.running(backend_name, debug, needs):
         # The first touch of fresh memory takes as long as a short render, so it happens meanwhile.
         image = helper.submit(_blank_image, request.options)
         return _Render(request).run(image)
@@ -60,8 +63,7 @@ class _Render:
     def __init__(self, request: Request) -> None:
         self.request, self.options, earlier = request, request.options, request.earlier
         self.start, self.seconds = (earlier.position, earlier.seconds) if earlier else (Position(), 0.0)
-        cpu_threads = backend.cpu_threads() if backend.name() == "cpu" else None
-        self.schedule = Schedule(self.options, request.packed.cost, cpu_threads, self.start)
+        self.schedule = Schedule(self.options, request.packed.cost, self.start)
         self.sampler, self.world = sampler_named(self.options.sampler), upload_world(request.packed)
         self.queue = queue_of_capacity(self.schedule.tuning.largest_launch)
         self.film = blank_film(self.options.pixels)
@@ -94,6 +96,8 @@ class _Render:
     def _launch(self, members: dict[str, int]) -> None:
         options, started = self.options, time.perf_counter()
         trace_jobs(self.world, options.integrator, self.sampler, self.queue, Launch(**members))
+        if backend.runs_shaders() and self.queue.next_job[None] != members["jobs"]:
+            raise OptionError("backend", f"this {backend.name()} driver cuts the scene's longest paths short; use cpu")
         self.film.add(self.queue.tallies, members["jobs"], members["first_pixel"], options.pixels, options.strata**2)
         ti.sync()
         took = time.perf_counter() - started
@@ -107,13 +111,14 @@ class _Render:
     @machine.interruptions_held()  # Taichi may be compiling
     def _result(self, image: Array, finished: bool) -> Result:
         options, position, shape = self.options, self.schedule.position, image.shape[1:3]
-        (mean, stderr), non_finite = self._developed(image)
+        (mean, stderr), spoilt_pixels = self._developed(image)
         samples, bookmark = np.broadcast_to(np.int32(position.spp), shape), None
         may_go_on = position.spp < options.spp and (self.request.checkpoints or not finished)
-        if non_finite or may_go_on:
+        if spoilt_pixels or may_go_on:
             samples, spreads = np.empty(shape, np.int32), np.empty((*shape, 2, 7), np.float32)
             self.film.read_state(samples.reshape(-1), spreads.reshape(-1, 2, 7))
             bookmark = Bookmark(position, self.stopping.time_left, spreads) if may_go_on else None
+        non_finite = position.samples(options.pixels) - int(samples.sum(dtype=np.int64)) if spoilt_pixels else 0
         facts = position.spp, self.seconds, str(backend.name()), non_finite, options, self.request.scene
         return Result(mean, stderr, samples, *facts, (options.seed,), finished, bookmark)
 

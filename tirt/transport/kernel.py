@@ -45,12 +45,17 @@ def trace_jobs(world: Template, integrator: Template, sampler: Template, queue: 
     The threads of a GPU warp move in step, so in nested loops they would all wait for the longest path. Here a
     thread whose path has ended starts the next one while its neighbours go on. A path is tallied at the top of
     the loop: with that at the bottom, LLVM nests the loops again.
+
+    A driver may end a shader that loops for long, and say nothing. So there a thread has one job, and `next_job`
+    counts those that were done.
     """
     queue.next_job[None] = 0
-    for _ in range(launch.threads):
+    for thread in range(launch.threads):
         job, end_of_claim, end_of_job = 0, 0, 0
         pixel, sample, path, tally = vec2(0), Sample(strata=launch.strata, stride=launch.stride), Path(), Tally()
         goes_on = False
+        if ti.static(backend.runs_shaders()):
+            queue.tallies[thread].kept = -1
         while True:
             if not goes_on:
                 if path.depth > 0:  # not on the thread's first turn
@@ -60,7 +65,9 @@ def trace_jobs(world: Template, integrator: Template, sampler: Template, queue: 
                     if path.depth > 0:
                         queue.tallies[job], tally = tally, Tally()
                         job += 1
-                    if job == end_of_claim:
+                    if ti.static(backend.runs_shaders()):
+                        job = ti.select(path.depth > 0, launch.jobs, thread)
+                    elif job == end_of_claim:
                         job = ti.atomic_add(queue.next_job[None], launch.jobs_per_claim)
                         end_of_claim = job + launch.jobs_per_claim
                     if job >= launch.jobs:
@@ -68,6 +75,8 @@ def trace_jobs(world: Template, integrator: Template, sampler: Template, queue: 
                     pixel, end_of_job = _open_job(launch, job, sample)
                 path = start_path(world, sampler, sample, pixel)
             goes_on = bounce(world, integrator, sampler, sample, path, launch.max_depth)
+        if ti.static(backend.runs_shaders()):
+            queue.next_job[None] += ti.i32(queue.tallies[thread].kept >= 0)
 
 
 @ti.func

@@ -8,14 +8,14 @@ import math
 from dataclasses import dataclass
 
 from tirt.components.spread import SMALL_BATCHES_PER_DOUBLING
-from tirt.device.backend import CPU_LOOP_CHUNK
+from tirt.device import backend
 from tirt.device.samplers import stride_for
 from tirt.host.options import Options
 from tirt.host.result import Position
 
 SHADING_COST = 8  # costs are counted in shape tests
-COSTLIEST_JOB = 2**20
 MOST_JOBS_PER_PIXEL = 1024  # where possible, because one thread adds them up
+MOST_SWEEPS = 2**14  # in a launch, for the same reason
 FEWEST_JOBS_PER_PIXEL = 4  # from 16 spp, because errors come from the spread between jobs
 MOST_GROWTH = 16  # from one launch to the next
 MOST_TOTAL_GROWTH = 64  # or after rows of sky, one launch could take on all the costly rows
@@ -25,6 +25,7 @@ GPU_THREADS = 2**19
 @dataclass(frozen=True)
 class Tuning:
     largest_job: int  # in samples; a long job leaves threads idle at the end of a launch
+    costliest_job: int
     fewest_jobs: int  # in a render
     smallest_claim: int  # in samples; with fewer, threads would fight over the queue's counter
     first_launch_cost: int  # if every path were as long as it may be
@@ -35,6 +36,7 @@ class Tuning:
 
 GPU = Tuning(
     largest_job=64,
+    costliest_job=2**20,
     fewest_jobs=2**21,
     smallest_claim=4,
     first_launch_cost=2**35,
@@ -42,8 +44,19 @@ GPU = Tuning(
     smallest_launch=2**16,
     largest_launch=10 * 2**20,
 )
+SHADERS = Tuning(  # safe for a laptop's GPU, and for lavapipe, which gives a thread 65,535 turns of all its loops
+    largest_job=16,
+    costliest_job=2**14,
+    fewest_jobs=2**19,
+    smallest_claim=1,
+    first_launch_cost=2**30,
+    launch_seconds=0.1,
+    smallest_launch=2**12,
+    largest_launch=2**20,
+)
 CPU = Tuning(
     largest_job=4,
+    costliest_job=2**20,
     fewest_jobs=1,
     smallest_claim=256,
     first_launch_cost=2**26,
@@ -58,13 +71,13 @@ def _power_of_two_within(number: int) -> int:
 
 
 class Schedule:
-    def __init__(self, options: Options, tests_per_bounce: int, cpu_threads: int | None, position: Position) -> None:
-        self.options, self.cpu_threads, self.position = options, cpu_threads, position
-        self.tuning = tuning = CPU if cpu_threads else GPU
+    def __init__(self, options: Options, tests_per_bounce: int, position: Position) -> None:
+        self.options, self.position = options, position
+        self.tuning = tuning = {"cpu": CPU, "cuda": GPU}.get(str(backend.name()), SHADERS)
         costliest_sample = (tests_per_bounce + SHADING_COST) * options.max_depth
         wanted = max(options.pixels * options.spp // tuning.fewest_jobs, options.spp // MOST_JOBS_PER_PIXEL)
         for_errors = options.spp // min(max(math.isqrt(options.spp), 2), FEWEST_JOBS_PER_PIXEL)
-        size = _power_of_two_within(min(wanted, tuning.largest_job, COSTLIEST_JOB // costliest_sample))
+        size = _power_of_two_within(min(wanted, tuning.largest_job, tuning.costliest_job // costliest_sample))
         self._largest_job = min(size, _power_of_two_within(for_errors))
         self._claim = max(size, tuning.smallest_claim)  # so that jobs cut short for errors add no claims
         self._affordable = tuning.first_launch_cost // costliest_sample  # in samples
@@ -76,14 +89,16 @@ class Schedule:
         job_size, end = self._next_sweeps(goal)
         jobs_left = options.pixels * math.ceil((end - position.spp) / job_size) - position.pixels_ahead
         affordable = min(self._affordable // job_size, self._most // job_size, tuning.largest_launch)
-        jobs = min(max(affordable, tuning.smallest_launch), jobs_left)
-        claims_wanted = 64 * self.cpu_threads if self.cpu_threads else GPU_THREADS
+        jobs = min(max(affordable, tuning.smallest_launch), jobs_left, MOST_SWEEPS * options.pixels)
+        threads = claims_wanted = min(jobs, GPU_THREADS) if tuning is GPU else jobs
+        if tuning is CPU:
+            threads, claims_wanted = backend.CPU_LOOP_CHUNK * backend.cpu_threads(), 64 * backend.cpu_threads()
         return {
             "jobs": jobs,
             "job_size": job_size,
             "first_pixel": position.pixels_ahead,
             "first_sample": position.spp,
-            "threads": CPU_LOOP_CHUNK * self.cpu_threads if self.cpu_threads else min(jobs, GPU_THREADS),
+            "threads": threads,
             "jobs_per_claim": min(max(self._claim // job_size, 1), math.ceil(jobs / claims_wanted)),
             "width": options.width,
             "pixels": options.pixels,
