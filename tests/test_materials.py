@@ -141,4 +141,4 @@ def test_a_scene_is_compiled_only_for_what_its_shapes_use():
     scene.materials |= {"glass": tirt.Dielectric(1.5), "marble": tirt.Lambertian(tirt.Noise(1))}
     assert pack(scene, 1, 1).features == Features(boxes=True, quads=True)
     cover = pack(tirt.load_scene("cover"), 1, 1)
-    assert (cover.features, cover.lamp_features) == (Features(spheres=True, metal=True, glass=True), None)
+    assert (cover.features, cover.lamp_features) == (Features(spheres=True, kinds={tirt.Metal, tirt.Dielectric}), None)

@@ -2,26 +2,36 @@ import numpy as np
 import pytest
 from support import FALSE_ALARMS, cell_counts, is_net, uniform_p
 
+import tirt
 from tirt.device import sobol
-from tirt.device.prelude import Array, Template, ti
-from tirt.device.samplers import Sample, pixel_key, sampler_named, stride_for
+from tirt.device.prelude import ti, uvec2
+from tirt.device.samplers import Sampler, random_words
 from tirt.host.options import SAMPLERS
+from tirt.lab import checks
 
 
-@ti.kernel
-def fill(sampler: Template, addresses: Array, strata: ti.i32, stride: ti.i32, numbers: Array):
-    for i in range(addresses.shape[0]):
-        sample = Sample(pixel_key(ti.u32(addresses[i, 0]), addresses[i, 1]), addresses[i, 2], strata, stride)
-        numbers[i, 0], numbers[i, 1] = sampler.draw(sample, addresses[i, 3])
-
-
-def draw(sampler, seed=0, pixel=0, index=0, dimension=0, strata=8):
-    """Broadcasts over the four parts of an address."""
-    addresses = np.stack(np.broadcast_arrays(seed, pixel, index, dimension), axis=-1).astype(np.int32)
-    numbers = np.empty((addresses.size // 4, 2), np.float32)
-    fill(sampler_named(sampler), addresses.reshape(-1, 4), strata, stride_for(strata), numbers)
+def draw(*address, **named):
+    numbers = checks.numbers_of(*address, **named)
     assert numbers.min() >= 0 and numbers.max() < 1
-    return numbers.reshape(*addresses.shape[:-1], 2).astype(float)
+    return numbers
+
+
+@pytest.mark.parametrize("sampler", SAMPLERS)
+def test_every_sampler_passes_the_check(sampler):
+    assert tirt.check_sampler(sampler)
+
+
+def test_planted_bug_one_lattice_shifted_in_every_dimension(monkeypatch):
+    """Each sample is uniform, so renders are unbiased; but they never converge."""
+
+    class Lattice(Sampler):
+        @ti.func
+        def words(self, sample, dimension):
+            return uvec2(ti.u32(0xC13FA9A9), ti.u32(0x91E10DA5)) * sample.index + random_words(sample.key, dimension)
+
+    monkeypatch.setattr(checks, "sampler_named", lambda name, lattice=Lattice(): lattice)  # noqa: B008
+    check = tirt.check_sampler("sobol")
+    assert not check and "within a pixel" in check.detail
 
 
 def test_sobol_is_stratified_in_every_pair():

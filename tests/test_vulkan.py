@@ -48,7 +48,7 @@ ti.init(ti.vulkan, print_ir=True, offline_cache=False)
 np.save("runs.npy", [tirt.render(9, width=16, spp=16, seed=99 + n, sampler="stratified").mean for n in range(24)])
 """
     done = python("-c", script)
-    assert done.returncode == 0 and set(re.findall(r"\b[iuf]\d\d\b", done.stdout)) == {"i32", "u32", "f32"}
+    assert done.returncode == 0 and set(re.findall(r"(?<![.\w])[iuf]\d\d\b", done.stdout)) == {"i32", "u32", "f32"}
     assert agree(np.load("runs.npy").astype(float), runs(9, width=16, spp=256))
 
 

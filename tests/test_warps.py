@@ -9,42 +9,16 @@ from tirt.components.lights import pdf_any_lamp, sample_lamps
 from tirt.components.materials import MEDIUM, METAL, Material, pdf_scattering, sample_scattering
 from tirt.components.rays import Ray, Surface
 from tirt.device import warps
-from tirt.device.prelude import Array, Template, ti, vec2, vec3
+from tirt.device.prelude import ti, vec2, vec3
+from tirt.lab.checks import BINS, SAMPLES, on_device, uniform_numbers
+from tirt.packing.materials import MATERIAL_KINDS
 from tirt.packing.scenes import pack
 from tirt.packing.tables import Features
 from tirt.transport.world import upload_world
 
-SAMPLES, BINS, POINTS_PER_BIN = 400_000, 16, 96
-
-
-@ti.kernel
-def apply(function: Template, vectors: Array, results: Array):
-    for i in range(vectors.shape[0]):
-        result = function(vec3(vectors[i, 0], vectors[i, 1], vectors[i, 2])) + vec3(0)
-        for axis in ti.static(range(3)):
-            results[i, axis] = result[axis]
-
-
-def on_device(function, vectors):
-    results = np.empty(vectors.shape, np.float32)
-    apply(function, vectors.astype(np.float32), results)
-    return results.astype(float)
-
-
-def uniform_numbers():
-    return np.random.default_rng(1).integers(0, 2**24, (SAMPLES, 3)) / 2**24
-
 
 def direction_p(sample, pdf):
-    """The p-value of `sample`, from three uniform numbers to a direction, against `pdf`, in bins of equal area."""
-    x, y, z = on_device(sample, uniform_numbers()).T
-    np.testing.assert_allclose(x * x + y * y + z * z, 1, atol=1e-5)
-    counts, _, _ = np.histogram2d(z.clip(-1, 1), np.arctan2(y, x), BINS, [(-1, 1), (-np.pi, np.pi)])
-    steps = (np.arange(BINS * POINTS_PER_BIN) + 0.5) / (BINS * POINTS_PER_BIN) * 2 - 1
-    z, phi = np.meshgrid(steps, np.pi * steps, indexing="ij")
-    grid = np.stack([np.sqrt(1 - z * z) * np.cos(phi), np.sqrt(1 - z * z) * np.sin(phi), z], axis=-1)
-    density = on_device(pdf, grid.reshape(-1, 3))[:, 0].reshape(BINS, POINTS_PER_BIN, BINS, POINTS_PER_BIN)
-    return chi_squared_p(counts, density.mean(axis=(1, 3)) * 4 * np.pi / BINS**2 * SAMPLES)
+    return tirt.check_directions(sample, pdf).p_value
 
 
 @ti.func
@@ -79,7 +53,7 @@ def test_cosine():
 
 
 def scattering_p(normal, kind=0, fuzz=0.0):
-    has, arriving = Features(metal=True, glass=True, media=True), (0.0, 0.0, -1.0)
+    has, arriving = Features(kinds=frozenset(MATERIAL_KINDS)), (0.0, 0.0, -1.0)
 
     @ti.func
     def sample(u):
@@ -107,6 +81,33 @@ def test_a_medium():
 def test_fuzzy_metal(normal, fuzz):
     """None of these directions is absorbed."""
     assert scattering_p(normal, METAL, fuzz) > FALSE_ALARMS
+
+
+@pytest.mark.parametrize(
+    ("material", "degrees"),
+    [(tirt.Lambertian(1), 45), (tirt.Medium(1, 1), 0), (tirt.Metal(1, 0.6), 75), (tirt.Metal(1, 0.02), 45)],
+)
+def test_materials_as_a_scene_has_them(material, degrees):
+    """The first metal absorbs over a quarter, and the second has a narrow lobe with an infinite rim."""
+    assert tirt.check_material(material, degrees)
+
+
+def test_a_check_names_what_is_wrong():
+    @ti.func
+    def long(u):
+        return 1.001 * sphere(u)
+
+    @ti.func
+    def negative(direction):
+        return direction.z
+
+    assert "not all unit vectors" in str(tirt.check_directions(long, warps.pdf_sphere))
+    assert "negative" in str(tirt.check_directions(sphere, negative))
+    assert str(tirt.check_material(tirt.Metal(1))).startswith(
+        "FAILED: Metal follows its pdf at 45°, p = 0 (the pdf sums to 0"
+    )
+    with pytest.raises(tirt.InputError, match="pdf: must be a function marked"):
+        tirt.check_directions(sphere, lambda direction: 1)
 
 
 def lamps_p(scene, eye):

@@ -15,11 +15,8 @@ _MODULES = {
     "tirt.host.render_files": ["load_render"],
     "tirt.host.options": ["RenderWarning"],
     "tirt.host.result": ["Interrupted", "Result"],
-    "tirt.host.scene": [
-        *("Scene", "Camera", "RenderDefaults", "Quad", "Box", "Sphere"),
-        *("Lambertian", "Metal", "Dielectric", "Medium", "Light", "Checker", "Noise", "Image"),
-    ],
     "tirt.host.scene_files": ["load_scene"],
+    "tirt.lab.checks": ["Check", "check_directions", "check_material", "check_sampler"],
     "tirt.lab.convergence": ["Convergence", "converge"],
     "tirt.lab.integrals": ["integrate"],
 }
@@ -35,32 +32,28 @@ if TYPE_CHECKING:
     from tirt.host.render_files import load_render as load_render
     from tirt.host.result import Interrupted as Interrupted
     from tirt.host.result import Result as Result
-    from tirt.host.scene import Box as Box
-    from tirt.host.scene import Camera as Camera
-    from tirt.host.scene import Checker as Checker
-    from tirt.host.scene import Dielectric as Dielectric
-    from tirt.host.scene import Image as Image
-    from tirt.host.scene import Lambertian as Lambertian
-    from tirt.host.scene import Light as Light
-    from tirt.host.scene import Medium as Medium
-    from tirt.host.scene import Metal as Metal
-    from tirt.host.scene import Noise as Noise
-    from tirt.host.scene import Quad as Quad
-    from tirt.host.scene import RenderDefaults as RenderDefaults
-    from tirt.host.scene import Scene as Scene
-    from tirt.host.scene import Sphere as Sphere
+    from tirt.host.scene import *  # noqa: F403
     from tirt.host.scene_files import load_scene as load_scene
+    from tirt.lab.checks import Check as Check
+    from tirt.lab.checks import check_directions as check_directions
+    from tirt.lab.checks import check_material as check_material
+    from tirt.lab.checks import check_sampler as check_sampler
     from tirt.lab.convergence import Convergence as Convergence
     from tirt.lab.convergence import converge as converge
     from tirt.lab.integrals import integrate as integrate
 else:
-    __all__ = sorted(name for names in _MODULES.values() for name in names)
+
+    def _homes() -> dict[str, str]:
+        modules = _MODULES | {"tirt.host.scene": importlib.import_module("tirt.host.scene").__all__}
+        return {name: module for module, names in modules.items() for name in names}
 
     def __getattr__(name: str) -> object:
-        for module, names in _MODULES.items():
-            if name in names:
-                return getattr(importlib.import_module(module), name)
-        raise AttributeError(f"module 'tirt' has no attribute {name!r}")
+        if name == "__all__":
+            return __dir__()
+        if name not in (homes := _homes()):
+            raise AttributeError(f"module 'tirt' has no attribute {name!r}")
+        globals()[name] = getattr(importlib.import_module(homes[name]), name)
+        return globals()[name]
 
     def __dir__() -> list[str]:
-        return __all__
+        return sorted(_homes())

@@ -11,12 +11,13 @@ from tirt.host.scene import Dielectric, Lambertian, Light, Medium, Metal
 from tirt.packing.materials import MATERIAL_KINDS
 
 LAMBERTIAN, METAL, DIELECTRIC, MEDIUM, LIGHT = map(MATERIAL_KINDS.index, (Lambertian, Metal, Dielectric, Medium, Light))
+NARROW_KINDS = [kind for kind in MATERIAL_KINDS if kind not in (Lambertian, Medium, Light)]
 LEAST_FUZZ = 0.01  # that a shadow ray has a fair chance to fall within
 
 
 @ti.dataclass
 class Material(Record):
-    """One record for all kinds."""
+    """One record for all kinds, with a member for each of their keys."""
 
     colour: vec3  # albedo or emit
     kind: ti.i32
@@ -34,13 +35,15 @@ def scatters(material: Template) -> ti.u1:
 
 @ti.func
 def is_diffuse(has: Template, material: Template) -> ti.u1:
-    return ti.static(not (has.metal or has.glass)) | (material.kind == LAMBERTIAN) | (material.kind == MEDIUM)
+    """Whether it scatters so widely that an integrator may pick directions for it."""
+    return ti.static(not has.uses(*NARROW_KINDS)) | (material.kind == LAMBERTIAN) | (material.kind == MEDIUM)
 
 
 @ti.func
 def has_pdf(has: Template, material: Template) -> ti.u1:
     """Glass and mirrors send light in single directions, which have no density."""
-    return is_diffuse(has, material) | (material.fuzz >= LEAST_FUZZ)
+    is_sharp = (material.kind == DIELECTRIC) | ((material.kind == METAL) & (material.fuzz < LEAST_FUZZ))
+    return ti.static(not has.uses(Dielectric, Metal)) or not is_sharp
 
 
 @ti.func
@@ -52,14 +55,14 @@ def emitted(material: Template, surface: Template) -> vec3:
 def sample_scattering(has: Template, material: Template, surface: Template, arriving: vec3, u: vec2) -> Several:
     """A direction, and its side of the surface: 1 for back, -1 for through, and 0 if the light is absorbed."""
     direction, side = turn_to(surface.normal, sample_cosine(u)), 1.0
-    if ti.static(has.media):
+    if ti.static(has.uses(Medium)):
         if material.kind == MEDIUM:
             direction = sample_sphere(u)
-    if ti.static(has.metal):
+    if ti.static(has.uses(Metal)):
         if material.kind == METAL:
             direction = unit(_reflected(arriving, surface.normal) + material.fuzz * sample_sphere(u))
             side = ti.select(direction.dot(surface.normal) > 0, 1.0, 0.0)
-    if ti.static(has.glass):
+    if ti.static(has.uses(Dielectric)):
         if material.kind == DIELECTRIC:
             ratio = ti.select(surface.is_front, 1 / material.ior, material.ior)
             direction, side = _reflect_or_refract(arriving, surface.normal, ratio, u.x)
@@ -71,11 +74,11 @@ def pdf_scattering(has: Template, material: Template, surface: Template, arrivin
     """0 unless `has_pdf`."""
     cosine = surface.normal.dot(direction)
     pdf = ti.select(is_diffuse(has, material), pdf_cosine(cosine), 0.0)
-    if ti.static(has.media):
+    if ti.static(has.uses(Medium)):
         if material.kind == MEDIUM:
             pdf = pdf_sphere(direction)
-    if ti.static(has.metal):
-        if (material.fuzz >= LEAST_FUZZ) & (cosine > 0):
+    if ti.static(has.uses(Metal)):
+        if (material.kind == METAL) & (material.fuzz >= LEAST_FUZZ) & (cosine > 0):
             pdf = _pdf_fuzz(material.fuzz, _reflected(arriving, surface.normal), direction)
     return pdf
 

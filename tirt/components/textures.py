@@ -28,15 +28,15 @@ class Texture(Record):
 @ti.func
 def colour_at(world: Template, has: Template, row: ti.i32, surface: Template) -> vec3:
     texture = world.textures[row]
-    if ti.static(has.checker):
+    if ti.static(has.uses(Checker)):
         while texture.kind == CHECKER:
             texture = world.textures[texture.even + _parity(world, has, texture, surface)]
     colour = texture.colour
-    if ti.static(has.noise):
+    if ti.static(has.uses(Noise)):
         if texture.kind == NOISE:
             stir = 10 * _turbulence(world.gradients, surface.point + texture.offset)
             colour = vec3(0.5 + 0.5 * ti.sin(texture.scale * surface.point.z + texture.phase + stir))
-    if ti.static(has.image):
+    if ti.static(has.uses(Image)):
         if texture.kind == IMAGE:
             colour = _texel(world, texture, uv_of(world, has, surface))
     return colour

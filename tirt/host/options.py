@@ -75,8 +75,9 @@ def resolve_options(
         spp, time, target_error = usual.spp, usual.time, usual.target_error
     else:
         spp = None if spp is None else whole_number("spp", spp, 1, limits.MAX_SPP)
-        time = None if time is None else _number("time", time, *limits.TIME_RANGE)
-        target_error = None if target_error is None else _number("target_error", target_error, *limits.ERROR_RANGE)
+        time = None if time is None else number_between("time", time, *limits.TIME_RANGE)
+        if target_error is not None:
+            target_error = number_between("target_error", target_error, *limits.ERROR_RANGE)
     strata = 1 if sampler != "stratified" else resumed.strata if resumed else math.isqrt(spp or usual.spp)
     whole_grids = max((spp or limits.MAX_SPP) // strata**2, 1) * strata**2
     if spp and whole_grids != spp:
@@ -114,7 +115,7 @@ def whole_number(option: str, value: Any, lowest: int, highest: int) -> int:
     return operator.index(value)
 
 
-def _number(option: str, value: Any, lowest: float, highest: float) -> float:
+def number_between(option: str, value: Any, lowest: float, highest: float) -> float:
     is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not is_number or not lowest <= value <= highest:
         raise OptionError(option, f"must be a number from {lowest:g} to {highest:g}, not {quoted(value)}")

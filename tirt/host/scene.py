@@ -7,6 +7,11 @@ from msgspec import Meta, Struct, field
 
 from tirt.host import limits
 
+# These are `tirt.Scene` and so on.
+__all__ = ["Box", "Camera", "Quad", "RenderDefaults", "Scene", "Sphere"]
+__all__ += ["Dielectric", "Lambertian", "Light", "Medium", "Metal"]
+__all__ += ["Checker", "Image", "Noise"]
+
 # The bounds also keep NaN out, as it fails every comparison.
 Coordinate: TypeAlias = Annotated[float, Meta(ge=-limits.MAX_LENGTH, le=limits.MAX_LENGTH)]
 Length: TypeAlias = Annotated[float, Meta(ge=limits.MIN_LENGTH, le=limits.MAX_LENGTH)]

@@ -7,15 +7,15 @@ from scipy.special import chdtrc
 FEWEST_EXPECTED = 5  # below this a bin's count is too far from normal
 
 
-def chi_squared(counts: ArrayLike, expected: ArrayLike) -> tuple[float, int, float]:
+def chi_squared(counts: ArrayLike, expected: ArrayLike, variance: ArrayLike = 0) -> tuple[float, int, float]:
     """Pearson's χ², its degrees of freedom and its p-value, with sparse bins pooled.
 
-    Unlike scipy's, it notices a pdf that does not sum to 1.
+    Unlike scipy's, it notices a pdf that does not sum to 1. `variance` is that of `expected`, if it is an estimate.
     """
-    counts, expected = np.ravel(counts), np.ravel(expected)
+    counts, expected, variance = np.ravel(counts), np.ravel(expected), np.ravel(np.add(expected, variance))
     sparse = expected < FEWEST_EXPECTED
-    misfit = np.sum((counts - expected)[~sparse] ** 2 / expected[~sparse])
-    misfit += (counts - expected)[sparse].sum() ** 2 / max(expected[sparse].sum(), 1)
+    misfit = np.sum((counts - expected)[~sparse] ** 2 / variance[~sparse])
+    misfit += (counts - expected)[sparse].sum() ** 2 / max(variance[sparse].sum(), 1)
     freedom = int((~sparse).sum() + expected[sparse].any()) - 1
     return float(misfit), freedom, float(chdtrc(freedom, misfit))
 

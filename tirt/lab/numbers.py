@@ -6,7 +6,7 @@ import numpy as np
 
 from tirt.device import backend
 from tirt.device.prelude import Template, ti
-from tirt.device.samplers import Independent, Sobol, random_words
+from tirt.device.samplers import Independent, Sobol, random_words, sampler_named
 from tirt.host import limits
 from tirt.host.sampling_plan import PRECISIONS, SamplingPlan
 
@@ -19,7 +19,7 @@ class Numbers:
 
     def __init__(self, sampler: str, precision: str) -> None:
         self.independent = Independent()
-        self.source = Sobol(digits=32) if sampler == "sobol" else self.independent
+        self.source = Sobol(digits=32) if sampler == "sobol" else sampler_named(sampler)
         self.strata = ti.field(ti.i32, limits.MAX_DIMENSIONS) if sampler == "stratified" else None
         self.stratified, self.double = sampler == "stratified", precision == "double"
         self.below_one = 1 - float(np.finfo(PRECISIONS[precision]).epsneg)

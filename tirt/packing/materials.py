@@ -43,14 +43,12 @@ class Materials:
                 self.uses[type(texture)][row] = True
                 if isinstance(texture, Image) and texture.path not in self.images:
                     self.images[texture.path] = read_texels(texture.path)
-        owners = {key: kind for kind in MATERIAL_KINDS for key in kind.__struct_fields__ if key not in PAINT_KEYS}
-        self.keys = {key: self._column(kind, key) for key, kind in owners.items()}
-
-    def _column(self, kind: type, key: str) -> Array:
-        column = np.zeros(len(self.materials))
-        rows = np.flatnonzero(self.uses[kind])
-        column[rows] = [getattr(self.materials[row], key) for row in rows.tolist()]
-        return column
+        self.keys: dict[str, Array] = {}
+        for kind in MATERIAL_KINDS:
+            rows = np.flatnonzero(self.uses[kind])
+            for key in set(kind.__struct_fields__).difference(PAINT_KEYS):
+                column = self.keys.setdefault(key, np.zeros(len(materials)))
+                column[rows] = [getattr(materials[row], key) for row in rows.tolist()]
 
     def power_per_area(self) -> Array:
         glows, brightness = self.uses[Light], self.colour @ np.full(3, 1 / 3)

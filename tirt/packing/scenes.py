@@ -7,7 +7,7 @@ import numpy as np
 
 from tirt.host import machine
 from tirt.host.geometry import Array, cross, unit
-from tirt.host.scene import Camera, Checker, Dielectric, Image, Medium, Metal, Noise, Scene
+from tirt.host.scene import Camera, Lambertian, Light, Medium, Scene
 from tirt.packing import rooms
 from tirt.packing.grids import Grids
 from tirt.packing.materials import Materials, rgb
@@ -45,7 +45,7 @@ def pack(scene: Scene, width: int, height: int, sums_over_lamps: bool = False) -
         **(room if features.quads else {}),
         **(lamp_tables if lamp_features else {}),
     }
-    if features.media:
+    if features.uses(Medium):
         tables["scanned_media"] = {"value": shapes.face[index("medium", np.flatnonzero(is_medium))]}
     if lamp_features and sums_over_lamps:
         tables["scanned_lamps"] = {"value": shapes.face[index("lamp", lamps)]}
@@ -69,14 +69,14 @@ def _materials_in_use(scene: Scene) -> tuple[Materials, Array]:
 
 def _features(shapes: Shapes, materials: Materials, rows: Array) -> Features:
     spheres, boxes, quads = shapes.by_kind(rows)
-    kinds = {"metal": Metal, "glass": Dielectric, "media": Medium, "checker": Checker, "noise": Noise, "image": Image}
     material = shapes.material[rows]
+    used = {kind for kind, is_used in materials.uses.items() if is_used[material].any()}
     return Features(
         spheres=len(spheres) > 0,
         boxes=len(boxes) > 0,
         quads=len(quads) > 0,
         motion=bool(shapes.spheres.motion[spheres].any()),
-        **{name: bool(materials.uses[kind][material].any()) for name, kind in kinds.items()},
+        kinds=frozenset(used - {Lambertian, Light}),
     )
 
 

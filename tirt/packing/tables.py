@@ -17,20 +17,14 @@ class Features:
     boxes: bool = False
     quads: bool = False
     motion: bool = False
-    metal: bool = False
-    glass: bool = False
-    media: bool = False
-    checker: bool = False
-    noise: bool = False
-    image: bool = False
+    kinds: frozenset[type] = frozenset()  # of material and texture, besides matte and light, which cost nothing
+
+    def uses(self, *kinds: type) -> bool:
+        return not self.kinds.isdisjoint(kinds)
 
     @property
     def flats(self) -> bool:
         return self.boxes or self.quads
-
-    @property
-    def textures(self) -> bool:
-        return self.checker or self.noise or self.image
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from tirt.device import backend
 from tirt.device.bits import BELOW_ONE, is_finite
 from tirt.device.prelude import Record, Template, ti, vec2, vec3
 from tirt.device.warps import pdf_sphere, sample_sphere
+from tirt.host.scene import Medium
 from tirt.transport.intersection import intersect, sees, shade
 
 # What each of the sampler's dimensions is for. The last three repeat at every bounce.
@@ -55,7 +56,7 @@ def bounce(
     dimension = DIMENSIONS_PER_BOUNCE * path.depth
     path.depth += 1
     hit = intersect(world, path.ray)
-    if ti.static(world.has.media):
+    if ti.static(world.has.uses(Medium)):
         hit = collide(world, path.ray, hit, sampler.draw(sample, dimension + LAMP_AND_FLIGHT).y)
     if hit.face < 0:
         path.radiance += path.throughput * background_radiance(world.background[0], path.ray.direction)
@@ -140,7 +141,7 @@ def _direct_light(
             if sees(world, ray, hit, (rounding_error(ray.origin) + target.error) / facing):
                 pdf = pdf_lamp(world, ray, hit)
                 light = _power_heuristic(pdf, scattering) * scattering / pdf * emitted(lamp, target)
-                if ti.static(world.has.media):
+                if ti.static(world.has.uses(Medium)):
                     light *= transmittance(world, ray, hit.t)
     return light
 

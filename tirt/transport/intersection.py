@@ -9,6 +9,8 @@ from tirt.components.spheres import at_time, hit_sphere
 from tirt.components.textures import colour_at
 from tirt.device.prelude import Several, Template, ti
 from tirt.device.tables import exists
+from tirt.host.scene import Medium
+from tirt.packing.materials import TEXTURE_KINDS
 
 
 @ti.func
@@ -64,10 +66,10 @@ def shade(world: Template, has: Template, ray: Template, hit: Template) -> Sever
     """The surface at a hit, and its material with the colour that it has there."""
     face = world.faces[hit.face]
     surface, material = surface_at(world, has, face, ray, hit), world.materials[face.material]
-    if ti.static(has.media):
+    if ti.static(has.uses(Medium)):
         if material.kind == MEDIUM:
             surface = Surface(point=ray.origin + hit.t * ray.direction)
-    if ti.static(has.textures):
+    if ti.static(has.uses(*TEXTURE_KINDS)):
         if material.texture >= 0:
             material.colour = colour_at(world, has, material.texture, surface)
     return surface, material

@@ -58,6 +58,7 @@ class World:
     def __init__(self, has: Features, lamps_have: Features | None, **tables: Table) -> None:
         self.has, self.lamps_have, self.has_lamps = has, lamps_have, lamps_have is not None
         vars(self).update(dict.fromkeys(RECORDS) | tables)
+        self.materials: Any
         self.spheres: Any
         self.boxes: Any
 
