@@ -51,7 +51,7 @@ def run(folder, capfd, backend):
         words = shlex.split(line)
         if (
             words
-            and words[0] in ("render", "compare", "converge", "demo", "--scene", "--samples")
+            and words[0] in ("render", "compare", "converge", "trace", "preview", "demo", "--scene", "--samples")
             and "--backend" not in line
         ):
             words += ["--backend", backend]

@@ -7,7 +7,7 @@ __version__ = "0.3.0"
 
 # Imported on first use, so that `import tirt` and `tirt --help` load neither NumPy nor Taichi.
 _MODULES = {
-    "tirt.api": ["render"],
+    "tirt.api": ["render", "trace"],
     "tirt.comparison.comparing": ["Comparison", "compare"],
     "tirt.host.errors": ["InputError"],
     "tirt.host.estimate": ["Estimate"],
@@ -16,6 +16,7 @@ _MODULES = {
     "tirt.host.options": ["RenderWarning"],
     "tirt.host.result": ["Interrupted", "Result"],
     "tirt.host.scene_files": ["load_scene"],
+    "tirt.host.traces": ["Bounce", "Trace"],
     "tirt.lab.checks": ["Check", "check_directions", "check_material", "check_sampler"],
     "tirt.lab.convergence": ["Convergence", "converge"],
     "tirt.lab.integrals": ["integrate"],
@@ -23,6 +24,7 @@ _MODULES = {
 
 if TYPE_CHECKING:
     from tirt.api import render as render
+    from tirt.api import trace as trace
     from tirt.comparison.comparing import Comparison as Comparison
     from tirt.comparison.comparing import compare as compare
     from tirt.host.errors import InputError as InputError
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
     from tirt.host.result import Result as Result
     from tirt.host.scene import *  # noqa: F403
     from tirt.host.scene_files import load_scene as load_scene
+    from tirt.host.traces import Bounce as Bounce
+    from tirt.host.traces import Trace as Trace
     from tirt.lab.checks import Check as Check
     from tirt.lab.checks import check_directions as check_directions
     from tirt.lab.checks import check_material as check_material

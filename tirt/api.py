@@ -1,19 +1,25 @@
-"""`tirt.render`: checks everything on the host, and only then starts the device."""
+"""`tirt.render` and `tirt.trace`: they check everything on the host, and only then start the device."""
 
 import os
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
-from tirt.host import images, machine
+import numpy as np
+
+from tirt.host import images, limits, machine
 from tirt.host.backends import checked_backend, render_needs
-from tirt.host.errors import OptionError
+from tirt.host.errors import InputError, OptionError
 from tirt.host.identity import identify
-from tirt.host.options import RenderWarning, checked_switch, resolve_options
+from tirt.host.options import Options, RenderWarning, checked_switch, resolve_options, whole_number
 from tirt.host.output import Checkpoints, Output
 from tirt.host.result import Interrupted, Result
+from tirt.host.scene import Scene
 from tirt.host.scene_files import SceneSource, load_scene, scene_name
+from tirt.host.traces import Trace
 from tirt.packing.scenes import pack
+from tirt.packing.tables import Packed
 
 
 def render(
@@ -81,9 +87,63 @@ def render(
     if not result.finished:
         raise Interrupted(result, path)
     if result.non_finite:
-        message = f"{result.non_finite:,} samples were not finite and are left out of the image"
+        y, x = divmod(int(np.argmax(result.samples < result.spp)), options.width)
+        replay = _trace(loaded, packed, replace(options, spp=result.spp), x, y, None, backend, debug).replay(scene)
+        message = f"{result.non_finite:,} samples were not finite and are left out of the image; to see one: {replay}"
         warnings.warn(message, RenderWarning, stacklevel=2)
     return result
+
+
+def trace(
+    scene: SceneSource,
+    x: int,
+    y: int,
+    *,
+    sample: int | str = 0,
+    width: int | None = None,
+    height: int | None = None,
+    spp: int | None = None,
+    max_depth: int | None = None,
+    sampler: str | None = None,
+    nostrat: bool = False,
+    integrator: str | None = None,
+    seed: int | None = None,
+    backend: str | None = None,
+    debug: bool = False,
+) -> Trace:
+    """Every bounce of a sample that `render` takes with the same options, in the pixel (x, y) from the top left.
+
+    `sample` counts from 0, or is "brightest" for the brightest of the pixel's `spp`.
+    """
+    loaded = load_scene(scene)
+    size = {"width": width, "height": height, "spp": spp, "max_depth": max_depth}
+    options = resolve_options(
+        loaded.render, None, **size, sampler=sampler, nostrat=nostrat, integrator=integrator, seed=seed
+    )
+    try:
+        x, y = whole_number("x", x, 0, options.width - 1), whole_number("y", y, 0, options.height - 1)
+    except OptionError as error:
+        raise InputError(error.place.upper(), f"{error.cause}; the image is {options.size}") from None
+    try:
+        index = None if str(sample).lower() == "brightest" else whole_number("sample", sample, 0, limits.MAX_SPP - 1)
+    except OptionError as error:
+        raise OptionError("sample", error.cause.replace("must be", "must be brightest or")) from None
+    debug = checked_switch("debug", debug)
+    backend = checked_backend(backend, render_needs(options.pixels, debug))
+    packed = pack(loaded, options.width, options.height, options.integrator == "mixture")
+    return _trace(loaded, packed, options, x, y, index, backend, debug)
+
+
+def _trace(
+    scene: Scene, packed: Packed, options: Options, x: int, y: int, sample: int | None, backend: str | None, debug: bool
+) -> Trace:
+    from tirt.device.backend import running
+    from tirt.transport.tracing import Tracer
+    from tirt.transport.world import upload_world
+
+    with running(backend, debug, render_needs(options.pixels, debug)):
+        tracer = Tracer(scene, packed, upload_world(packed), options)
+        return tracer.trace(x, y, tracer.brightest(x, y, options.spp) if sample is None else sample)
 
 
 def _output(path: Path | None, gamma: str | float | None, resume: bool) -> Output | None:

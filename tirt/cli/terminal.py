@@ -2,13 +2,13 @@
 
 import contextlib
 import json
-import re
 import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import tirt
+from tirt.host import text
 from tirt.host.errors import printable
 
 
@@ -34,20 +34,7 @@ def print_json(value: object) -> None:
 
 
 def print_table(rows: Sequence[Mapping[str, object]]) -> None:
-    from rich.console import Console
-    from rich.table import Table
-
-    table = Table(box=None, pad_edge=False)
-    for key in rows[0]:
-        numeric = all(re.fullmatch(r"[-+.,\de]+", str(row[key])) for row in rows)
-        table.add_column(key.replace("_", " "), justify="right" if numeric else "left")
-    for row in rows:
-        table.add_row(*(printable(f"{cell:,}" if isinstance(cell, int) else cell) for cell in row.values()))
-    # In a narrow terminal rich would cut numbers short.
-    console = Console(markup=False, emoji=False, highlight=False, width=1000)
-    with console.capture() as text:  # on a closed pipe, rich would exit with a status of its own
-        console.print(table)
-    print(text.get(), end="")
+    print(text.table(rows))
 
 
 def device_name(backend: str) -> str:

@@ -61,10 +61,13 @@ def save(linear: Array, path: str | os.PathLike[str], gamma: str | float | None 
         elif extension == ".ppm":
             _write_ppm(file, to_bytes(linear, _exponent(gamma, extension), like_the_book=True))
         else:
-            from PIL import Image
+            write_pixels(to_bytes(linear, _exponent(gamma, extension)), file, extension)
 
-            pixels = to_bytes(linear, _exponent(gamma, extension), like_the_book=False)
-            Image.fromarray(pixels).save(file, **PILLOW_FORMATS[extension])
+
+def write_pixels(pixels: Array, file: BinaryIO, extension: str) -> None:
+    from PIL import Image
+
+    Image.fromarray(pixels).save(file, **PILLOW_FORMATS[extension])
 
 
 def checked_gamma(gamma: Any) -> str | float:

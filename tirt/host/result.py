@@ -1,6 +1,7 @@
 """What a render returns."""
 
 import functools
+import io
 import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -80,6 +81,16 @@ class Result:
         """Whether it is finished, and a render with these options would add nothing."""
         precise = self.relative_error <= options.target_error if options.target_error else False
         return self.finished and (self.spp >= options.spp or options.time == 0 or precise)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        """`np.asarray(result)` is `result.mean`."""
+        return self.mean.astype(dtype or self.mean.dtype, copy=bool(copy))
+
+    def _repr_png_(self) -> bytes:
+        """How Jupyter shows it."""
+        file = io.BytesIO()
+        images.write_pixels(images.to_bytes(self.mean), file, ".png")
+        return file.getvalue()
 
     def save(self, path: str | os.PathLike[str], gamma: str | float | None = None) -> None:
         """Writes a .png, .jpg, .ppm, .exr or .npy file atomically. `gamma` is "srgb" or a number."""

@@ -38,7 +38,7 @@ def pack(scene: Scene, width: int, height: int, sums_over_lamps: bool = False) -
     lamp_tables, lamp_density = _lamp_tables(shapes, lamps, power_per_area[shapes.material[lamps]])
     scanned = index("surface", np.flatnonzero(~is_medium & ~is_wall))
     tables = {
-        "camera": _camera_table(scene.camera, shapes.origin, width, height),
+        "camera": camera_table(scene.camera, shapes.origin, width, height),
         "background": _background_table(scene),
         **materials.tables(shapes.origin),
         **_shape_tables(shapes, features, scanned, is_lamp, lamp_density),
@@ -49,7 +49,8 @@ def pack(scene: Scene, width: int, height: int, sums_over_lamps: bool = False) -
         tables["scanned_media"] = {"value": shapes.face[index("medium", np.flatnonzero(is_medium))]}
     if lamp_features and sums_over_lamps:
         tables["scanned_lamps"] = {"value": shapes.face[index("lamp", lamps)]}
-    return Packed(tables | grids.tables(), features, lamp_features, grids.cost + int(is_wall.sum()))
+    cost = grids.cost + int(is_wall.sum())
+    return Packed(tables | grids.tables(), features, lamp_features, cost, shapes.origin, shapes.face, shapes.source)
 
 
 def cropped(packed: Packed, left: int, top: int) -> Packed:
@@ -146,7 +147,7 @@ def _background_table(scene: Scene) -> Columns:
     return {"nadir": rgb([nadir]), "rise": rgb([zenith]) - rgb([nadir])}
 
 
-def _camera_table(camera: Camera, origin: Array, width: int, height: int) -> Columns:
+def camera_table(camera: Camera, origin: Array, width: int, height: int) -> Columns:
     back = unit(np.subtract(camera.lookfrom, camera.lookat))
     right = unit(cross(np.array(camera.vup), back))
     up = cross(back, right)

@@ -29,23 +29,26 @@ class Shapes:
     bounds: Bounds
     face: Array  # its first
     face_count: Array
+    source: Array  # where it stands among the spheres, boxes and quads of the scene
 
     @classmethod
     def of(cls, scene: Scene, material: Array, materials: Materials, glows: Array) -> Self:
         spheres, boxes, quads = Spheres.of(scene.spheres), Boxes.of(scene.boxes), Quads.of(scene.quads)
-        of_spheres, of_boxes, of_quads = np.split(material, [len(spheres), len(spheres) + len(boxes)])
+        of_spheres, of_boxes, of_quads = np.split(np.arange(len(material)), [len(spheres), len(spheres) + len(boxes)])
         origin = _point_of_interest(scene.camera, spheres, boxes, quads)
-        if (opened := (glows | materials.uses[Image])[of_boxes]).any():  # only a quad has points to pick, and a u and v
+        opened = (glows | materials.uses[Image])[material[of_boxes]]  # only a quad has points to pick, and a u and v
+        if opened.any():
             quads, of_quads = quads + boxes[opened].faces(), np.r_[of_quads, of_boxes[opened].repeat(6)]
             boxes, of_boxes = boxes[~opened], of_boxes[~opened]
         # A lamp shows in the wall that it is flush with, and a floor through the glass that stands on it.
-        rank = glows.astype(np.int8) - materials.uses[Dielectric]
+        rank = (glows.astype(np.int8) - materials.uses[Dielectric])[material]
         first, second, third = (np.argsort(rank[each], kind="stable") for each in (of_spheres, of_boxes, of_quads))
         spheres, boxes, quads = spheres[first].moved(-origin), boxes[second].moved(-origin), quads[third].moved(-origin)
-        material = np.concatenate([of_spheres[first], of_boxes[second], of_quads[third]])
+        source = np.concatenate([of_spheres[first], of_boxes[second], of_quads[third]])
         face_count = np.repeat([1, 6, 1], [len(spheres), len(boxes), len(quads)])
         bounds = spheres.bounds() + boxes.bounds() + quads.bounds()
-        return cls(origin, spheres, boxes, quads, material, bounds, face_count.cumsum() - face_count, face_count)
+        face = face_count.cumsum() - face_count
+        return cls(origin, spheres, boxes, quads, material[source], bounds, face, face_count, source)
 
     @property
     def first_quad(self) -> int:

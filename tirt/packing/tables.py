@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from tirt.host.geometry import Array
+from tirt.host.scene import Scene
 
 Columns: TypeAlias = dict[str, Array]  # named like the members of a record in `tirt.components`
 Tables: TypeAlias = dict[str, Columns]
@@ -33,3 +34,15 @@ class Packed:
     features: Features
     lamp_features: Features | None  # None without lamps
     cost: int  # about the most shape tests that one bounce takes
+    origin: Array  # of the device's space, in the user's
+    first_faces: Array  # of each shape on the device
+    sources: Array  # and where that shape stands among the spheres, boxes and quads of the scene
+
+    def shape_of(self, scene: Scene, face: int) -> tuple[str, int]:
+        """The list of the scene that holds a face's shape, and its place there."""
+        row = int(self.sources[self.first_faces.searchsorted(face, "right") - 1])
+        for key in ("spheres", "boxes"):
+            if row < len(getattr(scene, key)):
+                return key, row
+            row -= len(getattr(scene, key))
+        return "quads", row

@@ -10,7 +10,7 @@ from tirt.components.camera import camera_ray
 from tirt.components.lights import background_radiance, pdf_any_lamp, pdf_lamp, sample_lamps
 from tirt.components.materials import emitted, has_pdf, is_diffuse, pdf_scattering, sample_scattering, scatters
 from tirt.components.media import collide, transmittance
-from tirt.components.rays import Ray, lifted, rounding_error
+from tirt.components.rays import Hit, Ray, lifted, rounding_error
 from tirt.device import backend
 from tirt.device.bits import BELOW_ONE, is_finite
 from tirt.device.prelude import Record, Template, ti, vec2, vec3
@@ -34,6 +34,7 @@ class Path(Record):
     radiance: vec3
     pdf: ti.f32  # of the ray's direction; 0 where no shadow ray could have taken it
     depth: ti.i32  # rays traced so far
+    hit: Hit  # the latest; only `tirt trace` reads it, so a render compiles it away
 
 
 @ti.func
@@ -58,6 +59,7 @@ def bounce(
     hit = intersect(world, path.ray)
     if ti.static(world.has.uses(Medium)):
         hit = collide(world, path.ray, hit, sampler.draw(sample, dimension + LAMP_AND_FLIGHT).y)
+    path.hit = hit
     if hit.face < 0:
         path.radiance += path.throughput * background_radiance(world.background[0], path.ray.direction)
     else:
@@ -114,7 +116,7 @@ def _take(direction: vec3, pdf: ti.f32, has: Template, material: Template, surfa
     """Goes on in a direction from some other pdf than the material's."""
     scattering = pdf_scattering(has, material, surface, path.ray.direction, direction)
     path.throughput *= ti.select(scattering > 0, scattering / pdf, 0)
-    path.ray.direction = direction
+    path.ray.direction, path.pdf = direction, pdf
 
 
 @ti.func

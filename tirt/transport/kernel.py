@@ -72,7 +72,7 @@ def trace_jobs(world: Template, integrator: Template, sampler: Template, queue: 
                         end_of_claim = job + launch.jobs_per_claim
                     if job >= launch.jobs:
                         break
-                    pixel, end_of_job = _open_job(launch, job, sample)
+                    pixel, end_of_job = open_job(launch, job, sample)
                 path = start_path(world, sampler, sample, pixel)
             goes_on = bounce(world, integrator, sampler, sample, path, launch.max_depth)
         if ti.static(backend.runs_shaders()):
@@ -80,7 +80,7 @@ def trace_jobs(world: Template, integrator: Template, sampler: Template, queue: 
 
 
 @ti.func
-def _open_job(launch: Template, job: ti.i32, sample: Template) -> Several:
+def open_job(launch: Template, job: ti.i32, sample: Template) -> Several:
     """Sets `sample` to the job's first. Returns the pixel's corner and the sample index at which the job ends."""
     place = launch.first_pixel + job
     sweep, pixel = ti.raw_div(place, launch.pixels), ti.raw_mod(place, launch.pixels)

@@ -70,6 +70,12 @@ def _power_of_two_within(number: int) -> int:
     return 1 << max(number.bit_length() - 1, 0)
 
 
+def fixed_members(options: Options) -> dict[str, int]:
+    """Those that every `Launch` of a render shares."""
+    names = ("width", "pixels", "strata", "max_depth", "seed")
+    return {name: getattr(options, name) for name in names} | {"stride": stride_for(options.strata)}
+
+
 class Schedule:
     def __init__(self, options: Options, tests_per_bounce: int, position: Position) -> None:
         self.options, self.position = options, position
@@ -100,13 +106,8 @@ class Schedule:
             "first_sample": position.spp,
             "threads": threads,
             "jobs_per_claim": min(max(self._claim // job_size, 1), math.ceil(jobs / claims_wanted)),
-            "width": options.width,
-            "pixels": options.pixels,
             "end_sample": end,
-            "strata": options.strata,
-            "stride": stride_for(options.strata),
-            "max_depth": options.max_depth,
-            "seed": options.seed,
+            **fixed_members(options),
         }
 
     def _next_sweeps(self, goal: int) -> tuple[int, int]:
