@@ -26,7 +26,7 @@ def cos_cubed(direction: vec3) -> Any:
 
 
 @ti.func
-def _pdf_cosine(direction: vec3) -> Any:
+def pdf_cosine(direction: vec3) -> Any:
     return warps.pdf_cosine(direction.z)
 
 
@@ -83,7 +83,7 @@ def _integrals(lab: Lab) -> Table:
             "exact_std": math.sqrt(mean_square - exact**2),
         }
 
-    pi, cosine = math.pi, {"pdf": _pdf_cosine, "inverse_cdf": warps.sample_cosine}
+    pi, cosine = math.pi, {"pdf": pdf_cosine, "inverse_cdf": warps.sample_cosine}
     rows = [
         row("cos², sphere", cos_squared, "sphere", 4 * pi / 3, 16 * pi**2 / 5),
         row("cos³, hemisphere", cos_cubed, "hemisphere", pi / 2, 4 * pi**2 / 7),

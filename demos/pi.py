@@ -26,7 +26,7 @@ def in_circle(point: vec2) -> ti.u1:
 
 
 @ti.func
-def _point(numbers: Template, sample: Template) -> Any:
+def point_in_square(numbers: Template, sample: Template) -> Any:
     return 2 * numbers.point(sample, 2) - 1
 
 
@@ -123,7 +123,7 @@ def _grids(lab: Lab) -> tuple[Table, Table]:
 
 
 def _scatter(lab: Lab, kind: str) -> Chart:
-    points = lab.values_of(_point, 32**2, dimensions=2, sampler=GRIDS[kind][0])
+    points = lab.values_of(point_in_square, 32**2, dimensions=2, sampler=GRIDS[kind][0])
     inside = np.hypot(*points.T) < 1
     series = [in_the_plane(points[chosen], "points") for chosen in (inside, ~inside)]
     return Chart(f"{len(points):,} {kind} points", "x", "y", series, "square")

@@ -20,6 +20,7 @@ _MODULES = {
     "tirt.lab.checks": ["Check", "check_directions", "check_material", "check_sampler"],
     "tirt.lab.convergence": ["Convergence", "converge"],
     "tirt.lab.integrals": ["integrate"],
+    "tirt.live.previewing": ["preview"],
 }
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
     from tirt.lab.convergence import Convergence as Convergence
     from tirt.lab.convergence import converge as converge
     from tirt.lab.integrals import integrate as integrate
+    from tirt.live.previewing import preview as preview
 else:
 
     def _homes() -> dict[str, str]:

@@ -1,5 +1,6 @@
 """`tirt demo`."""
 
+import functools
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -9,6 +10,8 @@ from tirt.cli import terminal
 from tirt.host import machine
 from tirt.host.errors import OptionError
 
+SHOWN, MOST_SHOWN = 32**2, 256**2  # points in a round of --show
+
 
 def demo(
     demo: str | None = None,
@@ -17,6 +20,7 @@ def demo(
     seed: int = 0,
     backend: str = "auto",
     forever: bool = False,
+    show: bool = False,
     csv: str | None = None,
     plot: str | None = None,
     json: bool = False,
@@ -30,12 +34,13 @@ def demo(
       --seed N          another seed gives independent numbers (default: 0)
       --backend NAME    auto (default), cuda or cpu
       --forever         for pi: print the running estimate until Ctrl-C
+      --show            for pi and dirs: watch the points arrive in a window, plain beside stratified
       --csv F.csv       write the tables; for dirs, the directions
       --plot FILE       draw the charts to a .png, .svg or .pdf; needs matplotlib
       --json            print the results as JSON
     """
     if demo is None:
-        if samples is not None or forever or csv or plot:
+        if samples is not None or forever or show or csv or plot:
             raise OptionError("demo", "needs a name, as in: tirt demo pi")
         rows = [{"demo": name, "samples": each.samples, "shows": each.shows} for name, each in demos.DEMOS.items()]
         (terminal.print_json if json else terminal.print_table)(rows)
@@ -44,6 +49,13 @@ def demo(
     from tirt.cli import plots, reports
     from tirt.host.options import choice
 
+    if show:
+        if choice("demo", demo, list(demos.DEMOS)) not in ("pi", "dirs") or forever or csv or plot or json:
+            raise OptionError(
+                "show", "goes with the demos pi and dirs, and without --forever, --csv, --plot and --json"
+            )
+        _show_points(demo, samples, seed, backend)
+        return
     if forever and (choice("demo", demo, list(demos.DEMOS)) != "pi" or samples is not None):
         raise OptionError("forever", "goes with the demo pi, and without --samples")
     csv_path, plot_path = csv and reports.checked_csv(csv), plot and plots.checked_plot(plot)
@@ -63,6 +75,19 @@ def demo(
             reports.show(report)
     if forever:
         raise KeyboardInterrupt
+
+
+def _show_points(demo: str, samples: int | None, seed: int, backend: str) -> None:
+    from tirt.demos.lab import open_lab
+    from tirt.host.options import whole_number
+
+    samples = whole_number("samples", SHOWN if samples is None else samples, demos.FEWEST_SAMPLES, MOST_SHOWN)
+    lab = open_lab(demo, samples, seed, backend)
+    from tirt.demos.arrivals import EXPERIMENTS
+    from tirt.live.points import PointsViewer, Show
+
+    shows = [Show(each.title, each.exact, functools.partial(each.round, lab)) for each in EXPERIMENTS[lab.demo]]
+    PointsViewer(f"demo {lab.demo}", shows).run()
 
 
 def _pi_forever(seed: int, backend: str, json: bool) -> Any:

@@ -22,13 +22,14 @@ from tirt.cli.converge import converge
 from tirt.cli.demo import demo
 from tirt.cli.info import info
 from tirt.cli.merge import merge
+from tirt.cli.preview import preview
 from tirt.cli.render import render
 from tirt.cli.scenes import scenes
 from tirt.cli.trace import trace
 from tirt.host.errors import InputError, OptionError, unknown
 
 COMMANDS: dict[str, Callable[..., int | None]] = {
-    command.__name__: command for command in (render, compare, converge, merge, trace, demo, scenes, info)
+    command.__name__: command for command in (render, preview, compare, converge, merge, trace, demo, scenes, info)
 }
 HELP_FLAGS = {"-h", "--help"}
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141

@@ -144,10 +144,13 @@ class Film:
                     field[pixel].mean[channel] = spreads[pixel, size, 3 + channel]
 
 
-_film_of_capacity = backend.once_per_runtime(Film)
+@backend.once_per_runtime
+def _film(capacity: int, number: int) -> Film:
+    return Film(capacity)
 
 
-def blank_film(pixels: int) -> Film:
-    film = _film_of_capacity(min(backend.capacity_for(pixels, SMALLEST_CAPACITY), limits.MAX_PIXELS))
+def blank_film(pixels: int, number: int = 0, room: int = 0) -> Film:
+    """Films with different numbers can fill at once. With the same `room`, any smaller sizes share their kernels."""
+    film = _film(min(backend.capacity_for(max(pixels, room), SMALLEST_CAPACITY), limits.MAX_PIXELS), number)
     film.clear(pixels)
     return film

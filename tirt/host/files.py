@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import os
 import shutil
 import tempfile
@@ -40,6 +41,12 @@ def checked_target(path: str | os.PathLike[str], extensions: Sequence[str]) -> P
         raise InputError(path, unknown("extension", target.suffix, extensions))
     with _staged(target):
         return target
+
+
+def free_name(path: Path, stem: str) -> Path:
+    """`path` if nothing has that name, and else the first free one of `stem` and a number."""
+    others = (path.with_stem(f"{stem}{number}") for number in itertools.count(1))
+    return next(name for name in itertools.chain([path], others) if not os.path.lexists(name))
 
 
 @contextlib.contextmanager

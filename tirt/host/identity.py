@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from tirt.host import files
-from tirt.host.scene import Image, Scene, Table, paint_of, textures_in
+from tirt.host.scene import Image, Scene, images_of
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,7 @@ def identify(scene: Scene, name: str) -> Identity:
     frame = scene.render.width, scene.render.height, scene.render.max_depth  # an edit there must not pass unnoticed
     shapes = scene.quads, scene.boxes, scene.spheres
     data = msgspec.msgpack.encode([scene.camera, scene.background, frame, scene.materials, shapes])
-    paints = [paint for paint in map(paint_of, scene.materials.values()) if isinstance(paint, Table)]
-    paths = {texture.path for paint in paints for texture in textures_in(paint) if isinstance(texture, Image)}
-    for path in paths:
+    for path in {image.path for image in images_of(scene)}:
         data = data.replace(msgspec.msgpack.encode(Image(path)), _file_digest(path, *files.version(path)))
     return Identity(name, hashlib.sha256(data).hexdigest())
 

@@ -3,6 +3,7 @@
 MAX_SIDE = 16_384
 MAX_PIXELS = 8192 * 8192
 MAX_SHADER_PIXELS = 2**23  # on Vulkan and Metal, where a buffer may not pass 1 GiB
+MAX_WINDOW_SIDE = 4096
 MAX_SPP = 2**30
 MAX_DEPTH = 10_000
 MAX_SEED = 2**32 - 1

@@ -127,3 +127,9 @@ def choice(option: str, value: object, names: Sequence[str]) -> str:
     if name not in names:
         raise OptionError(option, unknown(option, value, names))
     return name
+
+
+def choices(option: str, given: str | Sequence[str], names: Sequence[str]) -> list[str]:
+    """From a list, from words between commas, or "all"."""
+    words = [word.strip() for word in given.split(",")] if isinstance(given, str) else list(given) or [""]
+    return list(names if words == ["all"] else dict.fromkeys(choice(option, word, names) for word in words))

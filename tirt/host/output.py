@@ -1,6 +1,5 @@
 """Where a render goes. Samples that are not a finished image never replace a file, unless they continue it."""
 
-import itertools
 import os
 import time
 import warnings
@@ -24,10 +23,7 @@ class Output:
         self.path, self.gamma = path, gamma
 
     def save(self, result: Result) -> Path:
-        path = self.path
-        if not result.finished:
-            others = (path.with_stem(f"{path.stem}.partial-{number}") for number in itertools.count(1))
-            path = next(name for name in itertools.chain([path], others) if not os.path.lexists(name))
+        path = self.path if result.finished else files.free_name(self.path, f"{self.path.stem}.partial-")
         result.save(path, self.gamma)
         return path
 

@@ -157,3 +157,8 @@ def textures_in(paint: Paint) -> Iterator[Texture]:
         yield paint
     if isinstance(paint, Checker):
         yield from (*textures_in(paint.even), *textures_in(paint.odd))
+
+
+def images_of(scene: Scene) -> list[Image]:
+    paints = [paint for paint in map(paint_of, scene.materials.values()) if isinstance(paint, Table)]
+    return [texture for paint in paints for texture in textures_in(paint) if isinstance(texture, Image)]

@@ -10,7 +10,7 @@ import msgspec
 
 from tirt.host import files
 from tirt.host.errors import InputError
-from tirt.host.scene import SHAPE_KINDS, Image, Scene, paint_of, textures_in
+from tirt.host.scene import SHAPE_KINDS, Scene, images_of
 from tirt.host.scene_files import load_scene, read_text, scene_path
 
 
@@ -28,7 +28,7 @@ def write_scene(source: str, out: str) -> list[Path]:
         raise InputError(out, "exists already, and may hold your edits; remove it or choose another name")
     written = [path]
     with files.replacing(path) as file:
-        for image in _images(scene):
+        for image in images_of(scene):
             copy = _place_for(Path(image.path), path.parent)
             if not copy.exists():
                 with files.replacing(copy) as target, open(image.path, "rb") as original:
@@ -37,11 +37,6 @@ def write_scene(source: str, out: str) -> list[Path]:
             image.path = copy.name
         file.write(_text(source, scene).encode())
     return written
-
-
-def _images(scene: Scene) -> list[Image]:
-    textures = (texture for material in scene.materials.values() for texture in textures_in(paint_of(material)))
-    return [texture for texture in textures if isinstance(texture, Image)]
 
 
 def _place_for(image: Path, folder: Path) -> Path:
@@ -57,7 +52,7 @@ def _place_for(image: Path, folder: Path) -> Path:
 
 def _text(source: str, scene: Scene) -> str:
     """The scene's own file, comments and all, if that will do."""
-    if (path := scene_path(source)).suffix != ".py" and not _images(scene):
+    if (path := scene_path(source)).suffix != ".py" and not images_of(scene):
         return read_text(path)
     import tomlkit
 

@@ -15,7 +15,7 @@ from tirt.host import files, images, limits, sheets
 from tirt.host.backends import checked_backend, is_gpu
 from tirt.host.geometry import Array
 from tirt.host.noise import DARK
-from tirt.host.options import INTEGRATORS, SAMPLERS, choice, resolve_options, whole_number
+from tirt.host.options import INTEGRATORS, SAMPLERS, choices, resolve_options, whole_number
 from tirt.host.result import Result
 from tirt.host.scene_files import SceneSource, load_scene
 from tirt.host.statistics import fitted_slope
@@ -61,7 +61,7 @@ def converge(
     """Measures the error of each sampler with each integrator. The options are those of `tirt converge`."""
     loaded, backend = load_scene(scene), checked_backend(backend)
     methods = list(
-        itertools.product(_names("sampler", sampler, SAMPLERS), _names("integrator", integrator, INTEGRATORS))
+        itertools.product(choices("sampler", sampler, SAMPLERS), choices("integrator", integrator, INTEGRATORS))
     )
     runs = whole_number("runs", runs, 2, MOST_RUNS)
     spp = None if spp is None else whole_number("spp", spp, 4, limits.MAX_SPP // REFERENCE_LENGTH)
@@ -112,11 +112,6 @@ def converge(
         window = window or crops.sharpest_edges(halves[0], full)
         crops.write_crops(loaded, replace(full, spp=min(top, crops.SPP)), deep, methods, window, target)
     return Convergence(rows, fits, *size, runs, REFERENCE_LENGTH * top, str(device.name()), window)
-
-
-def _names(option: str, given: str | Sequence[str], known: Sequence[str]) -> list[str]:
-    words = [word.strip() for word in given.split(",")] if isinstance(given, str) else list(given) or [""]
-    return list(known if words == ["all"] else dict.fromkeys(choice(option, word, known) for word in words))
 
 
 def _errors(results: Iterable[Result], one_half: Array, other_half: Array) -> tuple[Row, Array]:

@@ -66,7 +66,7 @@ CPU = Tuning(
 )
 
 
-def _power_of_two_within(number: int) -> int:
+def power_of_two_within(number: int) -> int:
     return 1 << max(number.bit_length() - 1, 0)
 
 
@@ -83,18 +83,20 @@ class Schedule:
         costliest_sample = (tests_per_bounce + SHADING_COST) * options.max_depth
         wanted = max(options.pixels * options.spp // tuning.fewest_jobs, options.spp // MOST_JOBS_PER_PIXEL)
         for_errors = options.spp // min(max(math.isqrt(options.spp), 2), FEWEST_JOBS_PER_PIXEL)
-        size = _power_of_two_within(min(wanted, tuning.largest_job, tuning.costliest_job // costliest_sample))
-        self._largest_job = min(size, _power_of_two_within(for_errors))
+        size = power_of_two_within(min(wanted, tuning.largest_job, tuning.costliest_job // costliest_sample))
+        self._largest_job = min(size, power_of_two_within(for_errors))
         self._claim = max(size, tuning.smallest_claim)  # so that jobs cut short for errors add no claims
         self._affordable = tuning.first_launch_cost // costliest_sample  # in samples
         self._most = MOST_TOTAL_GROWTH * self._affordable
 
-    def next_launch(self, goal: int) -> dict[str, int]:
+    def next_launch(self, goal: int, most_samples: int | None = None) -> dict[str, int]:
         """The members of a `Launch` on the way to `goal` samples a pixel."""
         options, tuning, position = self.options, self.tuning, self.position
         job_size, end = self._next_sweeps(goal)
         jobs_left = options.pixels * math.ceil((end - position.spp) / job_size) - position.pixels_ahead
-        affordable = min(self._affordable // job_size, self._most // job_size, tuning.largest_launch)
+        affordable = min(
+            min(self._affordable, most_samples or self._most, self._most) // job_size, tuning.largest_launch
+        )
         jobs = min(max(affordable, tuning.smallest_launch), jobs_left, MOST_SWEEPS * options.pixels)
         threads = claims_wanted = min(jobs, GPU_THREADS) if tuning is GPU else jobs
         if tuning is CPU:
@@ -115,7 +117,7 @@ class Schedule:
         options, first = self.options, self.position.spp
         size, end = self._largest_job, goal
         if options.time is not None or options.target_error:  # it may stop anywhere, so jobs grow with it
-            size = min(size, max(_power_of_two_within(first) // SMALL_BATCHES_PER_DOUBLING, 1))
+            size = min(size, max(power_of_two_within(first) // SMALL_BATCHES_PER_DOUBLING, 1))
             if size < self._largest_job:
                 end = min(end, 2 * SMALL_BATCHES_PER_DOUBLING * size)
         if options.strata > 1:

@@ -13,7 +13,7 @@ from tirt.components.textures import Texture
 from tirt.device import backend
 from tirt.device.prelude import ti, vec3
 from tirt.device.tables import Table, length_of, upload
-from tirt.packing.tables import Features, Packed
+from tirt.packing.tables import Columns, Features, Packed
 
 RECORDS = {
     "camera": Camera,
@@ -58,6 +58,7 @@ class World:
     def __init__(self, has: Features, lamps_have: Features | None, **tables: Table) -> None:
         self.has, self.lamps_have, self.has_lamps = has, lamps_have, lamps_have is not None
         vars(self).update(dict.fromkeys(RECORDS) | tables)
+        self.camera: Any
         self.materials: Any
         self.spheres: Any
         self.boxes: Any
@@ -86,3 +87,7 @@ def upload_world(packed: Packed) -> World:
     }
     upload(list(tables.values()), list(packed.tables.values()))
     return _world(packed.features, packed.lamp_features, **tables)
+
+
+def upload_camera(world: World, camera: Columns) -> None:
+    upload([world.camera], [camera])

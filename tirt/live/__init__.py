@@ -1,0 +1,1 @@
+"""What runs in a window: `tirt.preview`, and the demos' arriving points."""
