@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from screens import virtual_screen
 
 from tirt.cli.main import main
 from tirt.device import backend as runtime
@@ -23,6 +24,12 @@ def backend(request, tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     runtime.start(checked_backend(request.config.getoption("--backend")))
     return runtime.name()
+
+
+@pytest.fixture
+def screen():
+    with virtual_screen():
+        yield
 
 
 @pytest.fixture

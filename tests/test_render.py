@@ -124,3 +124,10 @@ def test_bad_arguments(options, message):
     with pytest.raises(tirt.InputError, match=message) as caught:
         tirt.render(**options, progress=pytest.fail)
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+
+
+def test_a_result_is_an_array_and_a_picture(folder):
+    result = tirt.render(width=8, spp=2, out="a.png")
+    assert np.asarray(result) is result.mean and np.asarray(result, float).dtype == float
+    assert not np.shares_memory(np.array(result), result.mean)
+    assert result._repr_png_() == (folder / "a.png").read_bytes()

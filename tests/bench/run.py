@@ -18,6 +18,7 @@ from errors import error_bars, false_alarms, large_files
 from lab import demo_commands, integrals
 from large_scenes import a_million, book_scenes, many_shapes, show_times, with_boxes
 from timing import apart, command, resident_megabytes, started, timed
+from window import answers, frame_rate, reloads
 
 import tirt
 from tirt.host import machine
@@ -152,7 +153,7 @@ def reuse(backend):
 
 
 PARTS = [efficiency, cover_efficiency, render_times, book_scenes, many_shapes, a_million, start_up, ctrl_c, reuse]
-PARTS += [integrals, demo_commands, error_bars, false_alarms, large_files]
+PARTS += [integrals, demo_commands, error_bars, false_alarms, large_files, frame_rate, answers, reloads]
 
 
 def main(*parts, backend="cuda"):

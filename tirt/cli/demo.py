@@ -82,6 +82,7 @@ def _show_points(demo: str, samples: int | None, seed: int, backend: str) -> Non
     from tirt.host.options import whole_number
 
     samples = whole_number("samples", SHOWN if samples is None else samples, demos.FEWEST_SAMPLES, MOST_SHOWN)
+    machine.check_display("leave out --show, and draw the points with --plot")
     lab = open_lab(demo, samples, seed, backend)
     from tirt.demos.arrivals import EXPERIMENTS
     from tirt.live.points import PointsViewer, Show

@@ -115,4 +115,5 @@ def _owen_scramble(digits: uvec2, seed: uvec2) -> uvec2:
 
 @backend.once_per_runtime
 def sampler_named(name: str) -> Any:
-    return {"sobol": Sobol, "stratified": Stratified, "independent": Independent}[name]()
+    """By its class: "blue-noise" is `BlueNoise`."""
+    return globals()[name.title().replace("-", "")]()

@@ -12,6 +12,8 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
+from tirt.host.errors import InputError
+
 
 @functools.cache
 def _cuda_driver() -> ctypes.CDLL | None:
@@ -54,6 +56,16 @@ def cpu_cores() -> int:
 
 def cpu_device() -> str:
     return f"{platform.machine()}, {cpu_cores()} cores"
+
+
+def check_display(instead: str) -> None:
+    """`instead` says what to do without one."""
+    if sys.platform == "linux":
+        x11 = ctypes.CDLL("libX11.so.6")
+        x11.XOpenDisplay.restype = ctypes.c_void_p
+        if not (display := x11.XOpenDisplay(None)):
+            raise InputError("display", f"there is none to open a window on; {instead}")
+        x11.XCloseDisplay(ctypes.c_void_p(display))
 
 
 def cache_folder() -> Path:

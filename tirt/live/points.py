@@ -24,7 +24,7 @@ class Show(NamedTuple):
 
 class PointsViewer:
     def __init__(self, name: str, shows: Sequence[Show]) -> None:
-        self.window = Window(f"tirt: {name}", 2 * SIDE, SIDE, 4, "leave out --show, and draw the points with --plot")
+        self.window = Window(f"tirt: {name}", 2 * SIDE, SIDE, 4)
         self._shows, self._number, self.is_paused = shows, 0, False
         self._clock = self._spin = 0.0
         self._start()

@@ -1,12 +1,13 @@
 """`tirt.preview`: checks everything on the host, and only then opens the window."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
-from tirt.host import files, images
+from tirt.host import files, images, machine
 from tirt.host.backends import checked_backend
 from tirt.host.errors import OptionError
 from tirt.host.options import INTEGRATORS, SAMPLERS, choices, resolve_options
@@ -46,16 +47,13 @@ def preview(
     settings = Settings(_methods(sampler, integrator), given, path)
     settings.options_for(loaded)
     backend = checked_backend(backend)
+    machine.check_display("use `tirt render` to write an image")
 
     from tirt.device.backend import running
     from tirt.live.viewer import Viewer
 
-    viewer = Viewer(scene, loaded, settings, watch)
-    try:
-        with running(backend):
-            viewer.run()
-    finally:
-        viewer.window.close()
+    with contextlib.closing(Viewer(scene, loaded, settings, watch)) as viewer, running(backend):
+        viewer.run()
     return msgspec.structs.replace(viewer.refiner.scene, camera=viewer.refiner.camera)
 
 

@@ -61,7 +61,11 @@ class Refiner:
         self._accumulations: list[Accumulation] = []
         for side in self.sides:
             side.error, side.error_map, side.spoilt_pixels = math.nan, None, 0
-        self._steps = self._refine()
+        self._steps: Iterator[bool] = self._refine()
+
+    def stop(self) -> None:
+        """Its steps refer back to it, which would keep its pictures until Python next looks for cycles."""
+        self._steps = iter(())
 
     @property
     def is_idle(self) -> bool:

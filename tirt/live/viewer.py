@@ -19,7 +19,6 @@ ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, 1), "Down": (0, -1)}
 DEGREES_A_KEY, DEGREES_A_PIXEL, SLIDE_A_KEY, ZOOM = 5, 0.25, 0.05, 1.1
 STOPS_A_KEY, MOST_STOPS = 0.5, 80
 CLICK_PIXELS, DIVIDER_PIXELS = 3, 6  # how far a click may slip, and how near the divider a drag takes hold of it
-NO_DISPLAY = "use `tirt render` to write an image"
 
 
 class Viewer:
@@ -59,6 +58,9 @@ class Viewer:
             self._paint()
         self._show(idle=not works and not events)
 
+    def close(self) -> None:
+        self.window.close()
+
     def picture(self) -> Array:
         """At the image's own size."""
         left, *right = map(self.refiner.picture_of, self.refiner.sides)
@@ -71,9 +73,7 @@ class Viewer:
     def _open_window(self) -> None:
         options, self._zoom = self.refiner.options, magnification(self.refiner.options)
         width, height = options.width * self._zoom, options.height * self._zoom
-        self.window = Window(
-            f"tirt: {scene_name(self.source)}", max(width, NARROWEST_WINDOW), height, panel.LINES, NO_DISPLAY
-        )
+        self.window = Window(f"tirt: {scene_name(self.source)}", max(width, NARROWEST_WINDOW), height, panel.LINES)
         self._canvas = self.window.picture[:, :width]
 
     def _paint(self) -> None:
@@ -210,6 +210,7 @@ class Viewer:
         old, new = self.refiner, Refiner(scene, settings.options_for(scene), settings.most_spp)
         self.refiner, self.settings = new, settings
         new.stops, new.maps_errors, new.is_paused = old.stops, old.maps_errors, old.is_paused
+        old.stop()
         new.start(old.camera if scene.camera == old.scene.camera else scene.camera)
         if new.options.size != old.options.size:
             self.window.close()

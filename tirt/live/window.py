@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from tirt.device.prelude import ti
-from tirt.host.errors import InputError, printable
+from tirt.host.errors import printable
 from tirt.host.geometry import Array
 
 BACKGROUND, BRIGHT, DIM, ALARM, MARK = 0x1B1D21, 0xEEEEEE, 0x9AA0A8, 0xFF8070, 0xFFE040
@@ -33,16 +33,10 @@ class Line(NamedTuple):
 
 
 class Window:
-    def __init__(self, title: str, width: int, height: int, lines: int, instead: str) -> None:
-        """The size is the picture's. `instead` says what to do without a display."""
+    def __init__(self, title: str, width: int, height: int, lines: int) -> None:
+        """The size is the picture's."""
         size = width, height + lines * LINE_HEIGHT + MARGIN
-        ti.set_logging_level(ti.CRITICAL)  # or Taichi prints its own advice too
-        try:
-            self._gui = ti.GUI(printable(title).encode("ascii", "replace").decode(), size, fast_gui=True)
-        except RuntimeError:
-            raise InputError("display", f"there is none to open a window on; {instead}") from None
-        finally:
-            ti.set_logging_level(ti.ERROR)
+        self._gui = ti.GUI(title.encode("ascii", "replace").decode(), size, fast_gui=True)
         self._gui.fps_limit = None
         self._pixels = self._gui.img.reshape(size[::-1])
         self._pixels[:] = BACKGROUND

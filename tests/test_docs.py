@@ -1,0 +1,159 @@
+"""Runs every command and snippet of the README and the manual, in order, page by page."""
+
+import base64
+import io
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import nbclient
+import nbformat
+import pytest
+import small
+from PIL import Image
+from screens import HAS_SCREEN
+from support import needs
+
+import tirt
+from tirt.cli.main import COMMANDS
+
+ROOT = Path(__file__).parent.parent
+PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PYTHON, SMALL = shlex.quote(sys.executable), shlex.quote(small.__file__)
+STAND_INS = {
+    "bin/tirt": f'exec {PYTHON} {SMALL} "$@"',
+    "bin/sbatch": """
+        last=$(echo "$*" | sed -n 's/.*--array=1-\\([0-9]*\\).*/\\1/p')
+        for task in $(seq "${last:-1}"); do SLURM_ARRAY_TASK_ID=$task sh -c "${@: -1}" >&2; done; echo 1""",
+    ".venv/bin/pytest": f'cd "$ROOT"; {PYTHON} -m pytest --collect-only -q tests/test_images.py "$@"',
+    ".venv/bin/python": f'cd "$ROOT"; {PYTHON} "$@" frame_rate --backend cpu',
+    ".ci/run": 'bash -n "$ROOT/.ci/run"',  # which is what runs these tests
+}
+FILES_ASSUMED = {"compare.md": "tirt render --out mine.ppm --seed 1; tirt render --out theirs.exr"}
+
+
+def blocks(page):
+    return re.findall(r"^```(\w*)\n(.*?)^```", PAGES[page], re.MULTILINE | re.DOTALL)
+
+
+def needs_of(page):
+    code = "".join(text for _, text in blocks(page))
+    wanted = {
+        "Xvfb": (re.search("preview|--show", code), HAS_SCREEN),
+        "parallel": ("parallel" in code, shutil.which("parallel")),
+    }
+    return [needs(what, is_there) for what, (is_needed, is_there) in wanted.items() if is_needed]
+
+
+def shell(script, **variables):
+    path = f"{Path('bin').absolute()}:{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "ROOT": str(ROOT), "DISPLAY": ""} | variables
+    done = subprocess.run(["bash", "-ec", script], env=environment, capture_output=True, text=True, timeout=300)
+    return done.returncode, done.stdout + done.stderr
+
+
+def without_installs(script):
+    """`.ci/run` runs the README's. Of any other, only the extra is checked."""
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    assert set(re.findall(r'pip install.*"\.\[(\w+)\]"', script)) <= set(extras)
+    return "\n".join(line for line in script.splitlines() if "pip install" not in line)
+
+
+def apply(diff):
+    """To a copy of the package in the working folder. Each hunk must fit in exactly one place."""
+    if not Path("tirt").exists():
+        shutil.copytree(ROOT / "tirt", "tirt")
+    name, _, hunks = diff.partition("\n")
+    path = Path(name.removeprefix("--- "))
+    for hunk in hunks.split("@@\n"):
+        old, new = ("\n" + "".join(line[1:] for line in hunk.splitlines(True) if line[0] != other) for other in "+-")
+        assert path.read_text().count(old) == 1, old
+        path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.mark.parametrize("page", [pytest.param(page, marks=needs_of(page)) for page in PAGES if blocks(page)])
+def test_a_pages_snippets_run(page, folder, request):
+    for name, script in STAND_INS.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(f"#!/bin/bash\nset -e\n{script}\n")
+        Path(name).chmod(0o755)
+    variables = {"PYTHONPATH": os.pathsep.join([str(folder), *sys.path])}
+    if any("Xvfb" in mark.kwargs["reason"] for mark in needs_of(page)):
+        request.getfixturevalue("screen")
+        variables["DISPLAY"] = os.environ["DISPLAY"]
+    for language, text in [("sh", FILES_ASSUMED.get(page, "")), *blocks(page)]:
+        Path(f"snippet.{language}".replace("python", "py")).write_text(text)
+        if language == "diff":
+            apply(text)
+        elif language != "text":  # which is output
+            scripts = {"sh": without_installs(text), "python": "tirt snippet.py", "toml": "tirt render snippet.toml"}
+            # Joined by &&, a failure would not stop bash.
+            status, output = shell(scripts[language].replace(" && ", "; "), **variables)
+            assert status == 0, f"{text}\n{output}"
+    if page == "extending.md":
+        apply(SPOILT)
+        script = "import tirt; print(tirt.check_material(tirt.Glossy(1), 0))"
+        assert re.match(r"FAILED.*sums to 0\.952", shell(f"{PYTHON} -c '{script}'", **variables)[1])
+
+
+SPOILT = """--- tirt/components/materials.py
+-            pdf = (material.exponent + 1) / (2 * math.pi) * cos_alpha**material.exponent
++            pdf = material.exponent / (2 * math.pi) * cos_alpha**material.exponent
+"""
+
+
+def test_a_material_and_a_sampler_each_take_two_files():
+    recipes = PAGES["extending.md"].split("\n## ")[1:3]
+    assert [len(set(re.findall(r"^--- (.*)", recipe, re.MULTILINE))) for recipe in recipes] == [2, 2]
+
+
+INLINE = sorted({line for text in PAGES.values() for line in re.findall(r"`(tirt [^`]+)`", text)})
+EXAMPLES = {
+    "SCENE": "4",
+    "N": "4",
+    "X": "1",
+    "Y": "2",
+    "COMMAND": "info",
+    "IMAGE": "A.exr",
+    "REFERENCE": "B.exr",
+    "NAME": "pi",
+}
+
+
+@pytest.mark.parametrize("line", INLINE)
+def test_a_command_within_the_text_runs(line, run, request, monkeypatch):
+    words = [EXAMPLES.get(word, word) for word in re.sub(r"[][]|\.\.\.", "", line).split()[1:]]
+    if line in ("tirt compare", "tirt merge", "tirt trace") or words[0] == "preview":
+        assert words[0] in COMMANDS  # only its name; or a window, which the blocks open
+        return
+    for seed, name in enumerate(("A.exr", "B.exr")):
+        tirt.render(4, width=32, seed=seed, out=name)
+    assert run(shlex.join(small.shrunk(words)))[0] == 0
+
+
+def test_links_lead_somewhere():
+    for page, text in PAGES.items():
+        for target, anchor in re.findall(r'(?:\]\(|src=")(?!http)([^)#"]*)#?([^)"]*)', text):
+            path = (ROOT if page == "README.md" else ROOT / "docs") / (target or page)
+            assert path.exists(), f"{page}: {target}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], anchor
+
+
+def test_the_notebook_runs_headless(folder, monkeypatch):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
+    monkeypatch.delenv("DISPLAY", raising=False)
+    notebook = nbformat.read(ROOT / "docs" / "notebook.ipynb", 4)
+    nbclient.execute(notebook, timeout=120)
+    picture, shape, trace, integrals = (cell.outputs for cell in notebook.cells if cell.cell_type == "code")
+    assert [output.output_type for output in picture] == ["execute_result"]
+    assert Image.open(io.BytesIO(base64.b64decode(picture[0].data["image/png"]))).size == (400, 225)
+    assert shape[0].text.startswith("(225, 400, 3)") and "gold 0.2 (metal)" in trace[0].text
+    found = re.findall(r"(\S+) ± (\S+)", "".join(output.text for output in integrals))
+    assert len(found) == 2 and all(abs(float(value) - 2) < 5 * float(stderr) for value, stderr in found)
