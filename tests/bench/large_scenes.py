@@ -87,6 +87,34 @@ def with_quads(count, length, width):
     return scene
 
 
+def room_with_a_gap():
+    """The Cornell box, its lamp behind a false ceiling that leaves a gap along one wall."""
+    scene = tirt.load_scene("cornell")
+    scene.quads.append(tirt.Quad((40, 480, 0), (515, 0, 0), (0, 0, 555), "white"))
+    scene.materials["lamp"].emit = 150
+    return scene
+
+
+def cloud_of_glass():
+    scene = with_spheres(np.random.default_rng(0).uniform(100, 450, (2000, 3)), 8)
+    scene.materials["glass"] = tirt.Dielectric(1.5)
+    for sphere in scene.spheres:
+        sphere.material = "glass"
+    return scene
+
+
+UNTUNED = {
+    "a gap": room_with_a_gap,
+    "200 lamps": lambda: with_lamps(200, 400),
+    "glass cloud": cloud_of_glass,
+    "20,000 boxes": lambda: with_boxes(20_000),
+}
+
+
+def scene_named(name):
+    return tirt.load_scene(UNTUNED[name]() if name in UNTUNED else name)
+
+
 def many_shapes(backend):
     spp, random = 64 if backend == "cuda" else 1, np.random.default_rng(0)
     cases = {f"field of {count:,} spheres": (field(count), {"width": 1280, "spp": spp}) for count in (500, 100_000)}

@@ -35,12 +35,21 @@ def box_shape(box):
     return {"type": "cube", "to_world": placed(*edges.T, turn @ np.add(box.min, box.max) / 2 + box.translate)}
 
 
+def paint(colour):
+    if not isinstance(colour, tirt.Image):
+        return rgb(colour)
+    return {"type": "bitmap", "filename": colour.path, "filter_type": "nearest"}
+
+
 def surface(material):
+    if isinstance(material, tirt.Medium):
+        medium = {"type": "homogeneous", "albedo": rgb(material.albedo), "sigma_t": material.density}
+        return {"bsdf": {"type": "null"}, "interior": medium}
     if isinstance(material, tirt.Light):
         return {"emitter": {"type": "area", "radiance": rgb(material.emit)}}
     if isinstance(material, tirt.Dielectric):
         return {"bsdf": {"type": "dielectric", "int_ior": material.ior, "ext_ior": 1.0}}
-    side = {"type": "diffuse", "reflectance": rgb(material.albedo)}
+    side = {"type": "diffuse", "reflectance": paint(material.albedo)}
     if isinstance(material, tirt.Metal):
         assert not material.fuzz
         side = {"type": "conductor", "material": "none", "specular_reflectance": rgb(material.albedo)}
@@ -49,6 +58,9 @@ def surface(material):
 
 def pieces_of(shape, material):
     if isinstance(shape, tirt.Sphere):
+        if isinstance(getattr(material, "albedo", None), tirt.Image):  # its poles lie on z, and tirt's on y
+            x, y, z = 2 * shape.radius * np.array([(-1, 0, 0), (0, 0, 1), (0, 1, 0)])
+            return [{"type": "sphere", "to_world": placed(x, y, z, shape.center)}]
         return [{"type": "sphere", "center": list(shape.center), "radius": shape.radius}]
     return quad_shapes(shape, material) if isinstance(shape, tirt.Quad) else [box_shape(shape)]
 
@@ -56,9 +68,10 @@ def pieces_of(shape, material):
 def load(scene, width, height, sampler):
     camera = scene.camera
     assert scene.background != "sky" and not camera.defocus_angle
+    has_media = any(isinstance(material, tirt.Medium) for material in scene.materials.values())
     description = {
         "type": "scene",
-        "integrator": {"type": "path", "max_depth": scene.render.max_depth},
+        "integrator": {"type": "volpath" if has_media else "path", "max_depth": scene.render.max_depth},
         "sensor": {
             "type": "perspective",
             "fov": camera.vfov,

@@ -14,92 +14,16 @@ from statistics import median
 
 import fire
 import numpy as np
+from efficiency import cover_efficiency, efficiency, wide_efficiency
 from errors import error_bars, false_alarms, large_files
 from lab import demo_commands, integrals
 from large_scenes import a_million, book_scenes, many_shapes, show_times, with_boxes
 from timing import apart, command, resident_megabytes, started, timed
+from wide import commands, sizes
 from window import answers, frame_rate, reloads
 
 import tirt
 from tirt.host import machine
-
-MITSUBA_VARIANTS = {"cuda": "cuda_ad_rgb", "cpu": "llvm_ad_rgb"}
-SEEDS = 4
-
-
-def one_sided_cornell():
-    scene = tirt.load_scene("cornell")
-    scene.materials["lamp"].two_sided = False
-    return scene
-
-
-def warm_calls(render, spp):
-    """The mean image, the variance over seeds, and the median wall time from call to NumPy array."""
-    for seed in (SEEDS, SEEDS + 1):
-        render(spp, seed)
-    images, seconds = zip(*(timed(render, spp, seed) for seed in range(SEEDS)), strict=True)
-    return np.mean(images, axis=0), np.var(images, axis=0, ddof=1, dtype=float), median(seconds)
-
-
-def plain_cover():
-    """The cover as Mitsuba can render it too: no lens, no fuzz and a uniform sky."""
-    scene = tirt.load_scene("cover")
-    scene.camera.defocus_angle, scene.background, scene.render = 0, (0.7, 0.8, 1), tirt.RenderDefaults(1280, 720)
-    for material in scene.materials.values():
-        if isinstance(material, tirt.Metal):
-            material.fuzz = 0
-    return scene
-
-
-def tirt_calls(make, backend, spp):
-    scene = make()
-    results = []
-
-    def render(spp, seed):
-        results.append(tirt.render(scene, spp=spp, seed=seed, backend=backend))
-        return results[-1].mean
-
-    return warm_calls(render, spp), median(result.seconds for result in results[-SEEDS:])
-
-
-def mitsuba_calls(make, backend, spp, sampler):
-    import mitsuba_scene
-
-    scene = make()
-    size = scene.render.width, scene.render.height
-    return warm_calls(mitsuba_scene.renderer(scene, *size, sampler, MITSUBA_VARIANTS[backend]), spp)
-
-
-def beside_mitsuba(make, backend, spp, samplers):
-    print(f"{make.__name__}, {spp} spp")
-    runs = {}
-    runs["tirt"], render_time = apart(tirt_calls, make, backend, spp)
-    for sampler in samplers:
-        runs[f"Mitsuba {sampler}"] = apart(mitsuba_calls, make, backend, spp, sampler)
-    value = np.mean([mean for mean, _, _ in runs.values()], axis=0)
-    scores = {}
-    for name, (mean, variance, seconds) in runs.items():
-        rel_mse = np.mean(variance / (value**2 + 0.01))
-        scores[name] = 1 / (rel_mse * seconds)
-        brightness = mean.mean(dtype=float) / value.mean(dtype=float)
-        print(f"  {name:20} {seconds * 1000:9.1f} ms  relMSE {rel_mse:.3g}  brightness x{brightness:.4f}")
-    ours, best = scores.pop("tirt"), max(scores, key=scores.get)
-    print(f"  tirt has {ours / scores[best]:.2f} times the efficiency of {best}")
-    by_render_time = ours / scores[best] * runs["tirt"][2] / render_time
-    print(f"  and {by_render_time:.2f} by its render time, {render_time * 1000:.1f} ms")
-
-
-def efficiency(backend):
-    import mitsuba_scene
-
-    for spp in (1024, 64) if backend == "cuda" else (64,):
-        beside_mitsuba(one_sided_cornell, backend, spp, mitsuba_scene.SAMPLERS)
-
-
-def cover_efficiency(backend):
-    import mitsuba_scene
-
-    beside_mitsuba(plain_cover, backend, 64 if backend == "cuda" else 16, mitsuba_scene.SAMPLERS)
 
 
 def render_times(backend):
@@ -152,7 +76,8 @@ def reuse(backend):
     print(f"  {memory[100]:.0f} MB after 100 calls, {memory[-1]:.0f} MB after 1,000")
 
 
-PARTS = [efficiency, cover_efficiency, render_times, book_scenes, many_shapes, a_million, start_up, ctrl_c, reuse]
+PARTS = [efficiency, cover_efficiency, wide_efficiency, sizes, commands]
+PARTS += [render_times, book_scenes, many_shapes, a_million, start_up, ctrl_c, reuse]
 PARTS += [integrals, demo_commands, error_bars, false_alarms, large_files, frame_rate, answers, reloads]
 
 

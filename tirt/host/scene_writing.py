@@ -54,6 +54,10 @@ def _text(source: str, scene: Scene) -> str:
     """The scene's own file, comments and all, if that will do."""
     if (path := scene_path(source)).suffix != ".py" and not images_of(scene):
         return read_text(path)
+    return toml_of(scene)
+
+
+def toml_of(scene: Scene) -> str:
     import tomlkit
 
     data = msgspec.to_builtins(scene)
