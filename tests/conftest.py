@@ -9,6 +9,7 @@ from screens import virtual_screen
 
 from tirt.cli.main import main
 from tirt.device import backend as runtime
+from tirt.packing import recent
 from tirt.transport import schedule
 
 
@@ -24,6 +25,15 @@ def backend(request, tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     runtime.start(checked_backend(request.config.getoption("--backend")))
     return runtime.name()
+
+
+@pytest.fixture
+def monkeypatch(monkeypatch):
+    """A patch may change how scenes are packed, so no packed scene may outlive one."""
+    patch = monkeypatch.setattr
+    monkeypatch.setattr = lambda *arguments: (patch(*arguments), recent._last.clear())
+    yield monkeypatch
+    recent._last.clear()
 
 
 @pytest.fixture

@@ -5,12 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from PIL import Image
 from support import empty_scene, interrupted_at, random_scene
 
 import tirt
-from tirt import api
 from tirt.device.prelude import ti
 from tirt.host.options import SAMPLERS
+from tirt.packing import recent
 
 
 def test_a_result(backend):
@@ -91,12 +92,12 @@ def test_pixels_that_an_interrupted_render_never_reached_are_nan(short_launches)
 def test_non_finite_samples_are_counted_and_left_out(poison, monkeypatch):
     """No scene that passes the checks has any, so one is planted behind them: a lamp over half the pixel."""
 
-    def poisoned(*arguments, pack=api.pack):
+    def poisoned(*arguments, pack=recent.pack):
         packed = pack(*arguments)
         packed.tables["materials"]["colour"][0, 1] = poison
         return packed
 
-    monkeypatch.setattr(api, "pack", poisoned)
+    monkeypatch.setattr(recent, "pack", poisoned)
     scene = empty_scene(background=0.5, size=1)
     scene.materials["lamp"] = tirt.Light(1)
     scene.quads.append(tirt.Quad((0, -9, 0), (9, 0, 0), (0, 18, 0), "lamp"))
@@ -131,3 +132,24 @@ def test_a_result_is_an_array_and_a_picture(folder):
     assert np.asarray(result) is result.mean and np.asarray(result, float).dtype == float
     assert not np.shares_memory(np.array(result), result.mean)
     assert result._repr_png_() == (folder / "a.png").read_bytes()
+
+
+def test_a_scene_changed_in_place_is_not_mistaken_for_the_last_one(folder):
+    def colour():
+        return tirt.render(scene, spp=1).mean[8, 8].tolist()
+
+    scene, emit = empty_scene(), np.array([1.0, 0, 0])
+    scene.materials["lamp"] = tirt.Light(emit)
+    scene.quads.append(tirt.Quad((-9, -9, 0), (18, 0, 0), (0, 18, 0), "lamp"))
+    assert colour() == colour() == [1, 0, 0]
+    emit[1] = 2
+    assert colour() == [1, 2, 0]
+    tirt.check_material(tirt.Lambertian(1))  # puts another scene on the device
+    assert colour() == [1, 2, 0]
+    scene.materials["lamp"].emit = tirt.Image("a.png")
+    for name, expected in (("blue", [0, 0, 1]), ("white", [1, 1, 1])):
+        Image.new("RGB", (1, 1), name).save("a.png")
+        assert colour() == expected
+    scene.quads[0].material = "lump"
+    with pytest.raises(tirt.InputError, match="unknown material"):
+        colour()

@@ -68,12 +68,12 @@ def test_debug_mode_finds_nothing_wrong_in_the_final_scene(python, backend):
 )
 def test_debug_mode_checks_bounds_and_assertions(python, damage, message):
     script = f"""
-import tirt, tirt.api
-def damaged(*arguments, pack=tirt.api.pack):
+import tirt, tirt.packing.recent
+def damaged(*arguments, pack=tirt.packing.recent.pack):
     packed = pack(*arguments)
     {damage}
     return packed
-tirt.api.pack = damaged
+tirt.packing.recent.pack = damaged
 tirt.render(width=8, backend="cpu", debug=True)
 """
     done = python("-c", script)

@@ -7,8 +7,8 @@ import pytest
 from support import empty_scene
 
 import tirt
-from tirt import api
 from tirt.host.options import INTEGRATORS, SAMPLERS
+from tirt.packing import recent
 
 SMALL = {"width": 12, "spp": 16, "seed": 7}
 
@@ -99,13 +99,13 @@ def test_a_name_cannot_steer_the_terminal():
 def test_the_report_of_a_non_finite_sample_replays_it(run, folder, monkeypatch):
     """No scene that passes the checks has any, so the green wall is poisoned behind them."""
 
-    def poisoned(*arguments, pack=api.pack):
+    def poisoned(*arguments, pack=recent.pack):
         packed = pack(*arguments)
         colours = packed.tables["materials"]["colour"]
         colours[colours[:, 1] == 0.45, 1] = np.nan
         return packed
 
-    monkeypatch.setattr(api, "pack", poisoned)
+    monkeypatch.setattr(recent, "pack", poisoned)
     run("scenes 10 --out 'my room.toml'")
     status, _, err = run("render 'my room.toml' --width 9 --spp 25 --seed 3 --sampler stratified --max-depth 6")
     program, *words = shlex.split(err.partition("to see one: ")[2])

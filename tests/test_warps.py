@@ -9,6 +9,7 @@ from tirt.components.lights import pdf_any_lamp, sample_lamps
 from tirt.components.materials import MEDIUM, METAL, Material, pdf_scattering, sample_scattering
 from tirt.components.rays import Ray, Surface
 from tirt.device import warps
+from tirt.device.maths import on_unit_circle
 from tirt.device.prelude import ti, vec2, vec3
 from tirt.lab.checks import BINS, SAMPLES, on_device, uniform_numbers
 from tirt.packing.materials import MATERIAL_KINDS
@@ -178,3 +179,14 @@ def test_planted_bug_a_pdf_three_percent_high():
         return 1.03 * cosine_pdf(direction)
 
     assert direction_p(cosine, pdf) < 1e-20
+
+
+def test_points_on_the_circle_have_single_precision():
+    """The CPU sums a series for them, and a GPU has an instruction that is good to 2⁻²¹."""
+
+    @ti.func
+    def point(u):
+        return vec3(on_unit_circle(u.x), 0)
+
+    angle = 2 * np.pi * uniform_numbers()[:, 0] - np.pi
+    np.testing.assert_allclose(on_device(point, uniform_numbers())[:, :2].T, [np.cos(angle), np.sin(angle)], 0, 1.5e-6)

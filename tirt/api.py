@@ -11,14 +11,13 @@ import numpy as np
 from tirt.host import images, limits, machine
 from tirt.host.backends import checked_backend, render_needs
 from tirt.host.errors import InputError, OptionError
-from tirt.host.identity import identify
 from tirt.host.options import Options, RenderWarning, checked_switch, resolve_options, whole_number
 from tirt.host.output import Checkpoints, Output
 from tirt.host.result import Interrupted, Result
 from tirt.host.scene import Scene
-from tirt.host.scene_files import SceneSource, load_scene, scene_name
+from tirt.host.scene_files import SceneSource
 from tirt.host.traces import Trace
-from tirt.packing.scenes import pack
+from tirt.packing.recent import checked_scene, packed_scene
 from tirt.packing.tables import Packed
 
 
@@ -50,7 +49,7 @@ def render(
     Raises `InputError` before any work starts, and on Ctrl-C `Interrupted`, which holds the samples so far. With `out`
     those are saved too, never over another image.
     """
-    loaded = load_scene(scene)
+    loaded, identity = checked_scene(scene)
     output = _output(images.optional_output(out, gamma), gamma, checked_switch("resume", resume))
     checkpoints = output if isinstance(output, Checkpoints) else None
     earlier = checkpoints.earlier if checkpoints else None
@@ -70,13 +69,12 @@ def render(
     )
     debug = checked_switch("debug", debug)
     backend = checked_backend(backend, render_needs(options.pixels, debug))
-    identity = identify(loaded, scene_name(scene))
     if checkpoints:
         checkpoints.guard(identity, options)
     if earlier and earlier.satisfies(options):
         warnings.warn(f"{out} has {earlier.spp} spp already; ask for more to add to it", RenderWarning, stacklevel=2)
         return earlier
-    packed = pack(loaded, options.width, options.height, options.integrator == "mixture")
+    packed = packed_scene(loaded, identity, options)
 
     from tirt.transport import driver  # imports Taichi, which bad input should not wait for
 
@@ -115,7 +113,7 @@ def trace(
 
     `sample` counts from 0, or is "brightest" for the brightest of the pixel's `spp`.
     """
-    loaded = load_scene(scene)
+    loaded, identity = checked_scene(scene)
     size = {"width": width, "height": height, "spp": spp, "max_depth": max_depth}
     options = resolve_options(
         loaded.render, None, **size, sampler=sampler, nostrat=nostrat, integrator=integrator, seed=seed
@@ -130,7 +128,7 @@ def trace(
         raise OptionError("sample", error.cause.replace("must be", "must be brightest or")) from None
     debug = checked_switch("debug", debug)
     backend = checked_backend(backend, render_needs(options.pixels, debug))
-    packed = pack(loaded, options.width, options.height, options.integrator == "mixture")
+    packed = packed_scene(loaded, identity, options)
     return _trace(loaded, packed, options, x, y, index, backend, debug)
 
 

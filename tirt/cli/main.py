@@ -8,6 +8,8 @@ Commands:
 `tirt COMMAND --help` lists a command's options. Options without a command go to `render`, or with --demo to `demo`.
 """
 
+import atexit
+import gc
 import inspect
 import io
 import os
@@ -37,6 +39,10 @@ BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 def main(words: Sequence[str] | None = None) -> int:
     """Runs a command line and returns its exit status."""
+    if words is None:  # the process is ours. Imports and compilation make many objects, and hardly any garbage
+        gc.set_threshold(200_000)
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start one for each core, to no use
+        atexit.register(gc.freeze)  # or Python would search them all once more on its way out
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the terminal's encoding
     try:

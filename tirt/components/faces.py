@@ -28,10 +28,10 @@ def is_sphere(world: Template, has: Template, face: ti.i32) -> ti.u1:
 
 
 @ti.func
-def sphere_of(world: Template, face: ti.i32, time: ti.f32) -> Sphere:
+def sphere_of(world: Template, has: Template, face: ti.i32, time: ti.f32) -> Sphere:
     sphere = world.spheres[face]
     sphere.face = face  # saves a load
-    return at_time(world, sphere, time)
+    return at_time(world, has, sphere, time)
 
 
 @ti.func
@@ -50,7 +50,7 @@ def hit_shape(world: Template, has: Template, first_face: ti.i32, ray: Template,
     found, t, face = False, 0.0, first_face
     if is_sphere(world, has, face):
         if ti.static(has.spheres):
-            found, t = hit_sphere(sphere_of(world, face, ray.time), ray, t_max)
+            found, t = hit_sphere(sphere_of(world, has, face, ray.time), ray, t_max)
     elif ti.static(not has.quads) or (ti.static(has.boxes) and face < world.first_quad):
         if ti.static(has.boxes):
             found, t, face = hit_box(box_of(world, face), ray, t_max)
@@ -67,7 +67,7 @@ def surface_at(world: Template, has: Template, face: Template, ray: Template, hi
     if not is_sphere(world, has, hit.face):
         point -= (front.dot(point) - face.distance) * front
     elif ti.static(has.spheres):
-        point, front, error = onto_sphere(sphere_of(world, hit.face, ray.time), point)
+        point, front, error = onto_sphere(sphere_of(world, has, hit.face, ray.time), point)
     is_front = front.dot(ray.direction) < 0
     return Surface(point, ti.select(is_front, front, -front), is_front, error, hit.face)
 

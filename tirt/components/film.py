@@ -57,7 +57,7 @@ class Film:
     def add(self, tallies: Template, count: ti.i32, first_pixel: ti.i32, pixels: ti.i32, cells: ti.i32):  # type: ignore[no-untyped-def]
         """Tally i belongs to pixel `(first_pixel + i) % pixels`. A pixel's are added in order, so sums repeat."""
         for first in range(ti.min(count, pixels)):
-            pixel, row = (first_pixel + first) % pixels, first
+            pixel, row = ti.raw_mod(first_pixel + first, pixels), first
             excess, kept, dropped = self.excess[pixel], self.kept[pixel], self.dropped[pixel]
             small, large = self.small[pixel], self.large[pixel]
             while row < count:
@@ -90,10 +90,10 @@ class Film:
         spoilt = 0
         tiles_across = (width + TILE - 1) // TILE
         for strip in range(tiles_across * height if stratifies else 0):
-            row, left = strip // tiles_across * width, strip % tiles_across * TILE
+            row, left = ti.raw_div(strip, tiles_across) * width, ti.raw_mod(strip, tiles_across) * TILE
             self.pooled[strip] = self._relative_variances(row + left, row + ti.min(left + TILE, width))
         for pixel in range(width * height):
-            y, x, kept = pixel // width, pixel % width, self.kept[pixel]
+            y, x, kept = ti.raw_div(pixel, width), ti.raw_mod(pixel, width), self.kept[pixel]
             if self.dropped[pixel] > 0:
                 spoilt += 1
             mean = self.mean_at(pixel)

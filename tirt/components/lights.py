@@ -7,8 +7,9 @@ from tirt.components.faces import hit_shape, is_sphere, sphere_of
 from tirt.components.grid import scan_and_walk
 from tirt.components.rays import FAR, Hit
 from tirt.components.spheres import cone_towards, roots
+from tirt.device.maths import fast_sqrt, unit
 from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
-from tirt.device.warps import fast_sqrt, pdf_cone, pick, sample_cone, turn_to, unit
+from tirt.device.warps import pdf_cone, pick, sample_cone, turn_to
 
 
 @ti.dataclass
@@ -50,7 +51,7 @@ def sample_lamps(world: Template, start: Template, u_choice: ti.f32, u: vec2) ->
         to_lamp = lamp.corner + u.x * lamp.u + u.y * lamp.v - ray.origin
         ray.direction, distance = unit(to_lamp), fast_sqrt(to_lamp.norm_sqr())
     elif ti.static(world.lamps_have.spheres):
-        sphere = sphere_of(world, lamp.face, ray.time)
+        sphere = sphere_of(world, world.lamps_have, lamp.face, ray.time)
         axis, height = cone_towards(sphere, ray.origin)
         local = sample_cone(u, height)
         ray.direction = turn_to(axis, local)
@@ -69,7 +70,7 @@ def pdf_lamp(world: Template, ray: Template, hit: Template) -> ti.f32:
     if not is_sphere(world, world.has, hit.face):
         pdf = (hit.t * hit.t) / ti.max(ti.abs(face.normal.dot(ray.direction)), 1e-12)
     elif ti.static(world.lamps_have.spheres):
-        _, height = cone_towards(sphere_of(world, hit.face, ray.time), ray.origin)
+        _, height = cone_towards(sphere_of(world, world.lamps_have, hit.face, ray.time), ray.origin)
         pdf = pdf_cone(height)
     return face.lamp_density * pdf
 

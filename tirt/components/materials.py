@@ -5,8 +5,9 @@
 
 import math
 
+from tirt.device.maths import fast_sqrt, unit
 from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
-from tirt.device.warps import fast_sqrt, pdf_cosine, pdf_sphere, sample_cosine, sample_sphere, turn_to, unit
+from tirt.device.warps import pdf_cosine, pdf_sphere, sample_cosine, sample_sphere, turn_to
 from tirt.host.scene import Dielectric, Lambertian, Light, Medium, Metal
 from tirt.packing.materials import MATERIAL_KINDS
 

@@ -54,10 +54,10 @@ def _add_depth(world: Template, face: ti.i32, ray: Template, since: ti.f32, unti
 def _passage(world: Template, face: ti.i32, ray: Template, since: ti.f32, until: ti.f32) -> Several:
     """Where that part of the ray is first in the medium, for how long, and the density there."""
     enter, leave, density = 0.0, 0.0, 0.0
-    if is_sphere(world, world.has, face):
-        if ti.static(world.has.spheres):
-            enter, leave = span_of_sphere(sphere_of(world, face, ray.time), ray)
-    elif ti.static(world.has.boxes):
+    if is_sphere(world, world.media_have, face):
+        if ti.static(world.media_have.spheres):
+            enter, leave = span_of_sphere(sphere_of(world, world.media_have, face, ray.time), ray)
+    elif ti.static(world.media_have.boxes):
         _, _, enter, leave = span_of_box(box_of(world, face), ray)
     start, end, length = ti.max(enter, since), ti.min(leave, until), 0.0
     if start < end:

@@ -3,8 +3,8 @@
 import math
 
 from tirt.components.rays import ROUNDING, rounding_error
+from tirt.device.maths import fast_sqrt, unit
 from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
-from tirt.device.warps import fast_sqrt, unit
 from tirt.packing.shapes import NO_POWER
 
 
@@ -17,9 +17,9 @@ class Sphere(Record):
 
 
 @ti.func
-def at_time(world: Template, sphere: Template, time: ti.f32) -> Sphere:
+def at_time(world: Template, has: Template, sphere: Template, time: ti.f32) -> Sphere:
     moved = sphere
-    if ti.static(world.has.motion):
+    if ti.static(has.motion):
         moved.centre += time * world.motions[sphere.face]
     return moved
 

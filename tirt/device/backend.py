@@ -73,6 +73,7 @@ def running(
 def _compiling(double: bool) -> Iterator[None]:
     """How tirt's kernels are compiled, whoever started Taichi. The caller's settings come back afterwards."""
     runtime, config, syntax = ti.lang.impl.get_runtime(), ti.cfg, ti.lang.ast.ast_transformer_utils
+    kernels = ti.lang.kernel_impl
     settings = [
         *((owner, "default_fp", ti.f64 if double else ti.f32) for owner in (runtime, config)),
         *((owner, "default_ip", ti.i32) for owner in (runtime, config)),
@@ -82,6 +83,8 @@ def _compiling(double: bool) -> Iterator[None]:
         (config, "cfg_optimization", False),
         # Taichi wraps the source line of every node of a kernel, just in case an error message needs it.
         (syntax, "TextWrapper", lambda width: SimpleNamespace(wrap=str.splitlines)),
+        # It also reads a function's source anew for each call of it.
+        *((kernels, name, functools.cache(getattr(kernels, name))) for name in ("getsourcefile", "getsourcelines")),
     ]
     with contextlib.ExitStack() as restore:
         for owner, setting, value in settings:
@@ -103,6 +106,13 @@ def is_debug() -> bool:
 
 def runs_shaders() -> bool:
     return name() in backends.SHADER_BACKENDS
+
+
+def wait() -> None:
+    """For the kernels that have been launched."""
+    if name() == "cuda":
+        machine.wait_for_cuda()  # `ti.sync` would stop Python's other threads meanwhile
+    ti.sync()
 
 
 def cpu_threads() -> int:
@@ -140,7 +150,8 @@ def _runtime_state() -> dict[object, Any]:
 def _init(backend: str, debug: bool) -> None:
     if backend == "vulkan" and (device := vulkan.best_device()):
         ti._lib.core.set_vulkan_visible_device(str(device.number))
-    with machine.environment(TI_ARCH=None), contextlib.redirect_stdout(io.StringIO()):  # TI_ARCH would win
+    hidden = {"TI_ARCH": None, **vulkan.NO_DISPLAY}  # TI_ARCH would win over the argument
+    with machine.environment(**hidden), contextlib.redirect_stdout(io.StringIO()):
         ti.init(
             arch=getattr(ti, backend),
             enable_fallback=False,
@@ -150,6 +161,7 @@ def _init(backend: str, debug: bool) -> None:
             offline_cache_file_path=os.fsencode(_usable_cache_folder()),
             cpu_max_num_threads=machine.cpu_cores(),
         )
+    atexit.register(ti.reset)  # which writes the cache out, before its folder may go
 
 
 def _usable_cache_folder() -> str:
@@ -164,6 +176,5 @@ def _usable_cache_folder() -> str:
     except OSError:
         stand_in = tempfile.mkdtemp(prefix="tirt-")
         atexit.register(shutil.rmtree, stand_in, ignore_errors=True)
-        atexit.register(ti.reset)  # runs first, and writes the cache out
         return stand_in
     return str(folder)

@@ -73,19 +73,20 @@ def upload(tables: Sequence[Table], contents: Sequence[Columns]) -> None:
     words[: starts[0]] = starts[:-1] + lengths
     for table, columns, start, size in zip(tables, contents, starts, sizes, strict=False):
         table.fill(words[start : start + size], columns)
-    _copy_rows(tuple(tables), words, max(lengths))
+    _copy_cells(tuple(tables), words, max(sizes))
 
 
 @ti.kernel
-def _copy_rows(tables: Template, words: Array, longest: ti.i32):  # type: ignore[no-untyped-def]
-    for row in range(longest):
+def _copy_cells(tables: Template, words: Array, most: ti.i32):  # type: ignore[no-untyped-def]
+    """Every process compiles this, so it has no loop within a loop."""
+    for cell in range(most + 1):
         for number, table in ti.static(enumerate(tables)):
-            length = ti.i32(words[ti.static(len(tables) + number)])
-            if row == 0:
+            length, word = ti.i32(words[ti.static(len(tables) + number)]), ti.i32(words[number])
+            row, column = ti.raw_div(cell, table.columns), ti.raw_mod(cell, table.columns)
+            if cell == 0:
                 table.stored_count[None] = length
-            for column in range(ti.select(row < length, table.columns, 0)):
-                word = ti.i32(words[number]) + (row * table.columns + column) * ti.static(1 + table.paired)
+            if row < length:
                 if ti.static(table.paired):
-                    table.stored[row, column] = ti.u64(words[word + 1]) << 32 | words[word]
+                    table.stored[row, column] = ti.u64(words[word + 2 * cell + 1]) << 32 | words[word + 2 * cell]
                 else:
-                    table.stored[row, column] = words[word]
+                    table.stored[row, column] = words[word + cell]

@@ -7,35 +7,18 @@ precision of its argument, so it builds a `ti.Vector`, not a `vec3`.
 import math
 from typing import Any
 
+from tirt.device.maths import fast_sqrt, on_unit_circle
 from tirt.device.prelude import Template, ti, vec2, vec3
 
 
 @ti.func
-def fast_sqrt(x: Template) -> Any:
-    """A GPU has an instruction for 1/√x; `ti.sqrt` spends ten on the last bit."""
-    return x * ti.rsqrt(ti.max(x, 1e-30))
-
-
-@ti.func
-def unit(vector: Template) -> Any:
-    """Unlike `normalized`, zero for zero."""
-    return vector * ti.rsqrt(ti.max(vector.norm_sqr(), 1e-36))
-
-
-@ti.func
-def _on_circle(radius: Template, u: Template) -> vec2:
-    angle = math.tau * u - math.pi  # a GPU's fast sine is most accurate in [-π, π]
-    return radius * ti.Vector([ti.cos(angle), ti.sin(angle)])
-
-
-@ti.func
 def sample_disk(u: vec2) -> vec2:
-    return _on_circle(fast_sqrt(u.x), u.y)
+    return fast_sqrt(u.x) * on_unit_circle(u.y)
 
 
 @ti.func
 def sample_sphere(u: vec2) -> vec3:
-    around = _on_circle(2 * fast_sqrt(u.x * (1 - u.x)), u.y)
+    around = 2 * fast_sqrt(u.x * (1 - u.x)) * on_unit_circle(u.y)
     return ti.Vector([around.x, around.y, 1 - 2 * u.x])
 
 
@@ -59,7 +42,7 @@ def pdf_hemisphere(direction: vec3) -> Any:
 def sample_cone(u: vec2, height: Template) -> vec3:
     """Uniform in the cap of the unit sphere that has this height, 1 - cos θ: 1 for the hemisphere, 2 for all."""
     drop = u.x * height
-    around = _on_circle(fast_sqrt(drop * (2 - drop)), u.y)
+    around = fast_sqrt(drop * (2 - drop)) * on_unit_circle(u.y)
     return ti.Vector([around.x, around.y, 1 - drop])
 
 
@@ -78,7 +61,7 @@ def sample_cosine(u: vec2) -> vec3:
 
 @ti.func
 def pdf_cosine(cos_theta: Template) -> Any:
-    return ti.max(cos_theta, 0) / math.pi
+    return ti.max(cos_theta, 0) * (1 / math.pi)
 
 
 @ti.func

@@ -96,6 +96,11 @@ class Quads(Rows):
         normal = unit(cross(self.u, self.v))
         return normal, dot(normal, self.corner)
 
+    def may_reach(self, centres: Array, half_side: Array) -> Array:
+        """Into a cell each: by their planes."""
+        normal, distance = self.planes()
+        return np.asarray(np.abs(dot(normal, centres) - distance) <= np.abs(normal) @ half_side)
+
 
 @dataclass(frozen=True)
 class Boxes(Rows):
@@ -127,6 +132,11 @@ class Boxes(Rows):
     def planes(self) -> tuple[Array, Array]:
         """Six a box, fronts outwards, in the order low x, high x, low y, high y, low z, high z."""
         return np.stack([-self.axes, self.axes], 2).reshape(-1, 3), np.stack([-self.low, self.high], 2).ravel()
+
+    def may_reach(self, centres: Array, half_side: Array) -> Array:
+        """Into a cell each: by their own axes."""
+        along, reach = dot(self.axes, centres[:, None]), dot(np.abs(self.axes), half_side)
+        return np.asarray(((along + reach >= self.low) & (along - reach <= self.high)).all(axis=1))
 
     def faces(self) -> Quads:
         """The same six as quads, each the way up that the book has it."""
@@ -165,3 +175,8 @@ class Spheres(Rows):
         return Bounds(
             self.centre + np.minimum(self.motion, 0) - radius, self.centre + np.maximum(self.motion, 0) + radius
         )
+
+    def may_reach(self, centres: Array, half_side: Array) -> Array:
+        """Into a cell each, at any time."""
+        gap = np.maximum(np.abs(self.centre + self.motion / 2 - centres) - half_side - np.abs(self.motion) / 2, 0)
+        return np.asarray(dot(gap, gap) <= self.radius**2)

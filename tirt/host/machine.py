@@ -31,6 +31,14 @@ def cuda_device() -> str | None:
     return name.value.decode() if driver and not driver.cuDeviceGetName(name, len(name), 0) else None
 
 
+@functools.cache
+def cuda_processors() -> int:
+    """That GPU's multiprocessors."""
+    count = ctypes.c_int()
+    _call_cuda("cuDeviceGetAttribute", ctypes.byref(count), 16, 0)
+    return count.value
+
+
 def wake_cuda(backend: str) -> None:
     """Makes, on another thread, the CUDA context that Taichi will ask for, while this one imports Taichi."""
 
@@ -42,11 +50,32 @@ def wake_cuda(backend: str) -> None:
         threading.Thread(target=make_context).start()
 
 
+def wait_for_cuda() -> None:
+    _call_cuda("cuCtxSynchronize")
+
+
 def copy_from_cuda(to_address: int, from_address: int, size: int) -> None:
-    driver = _cuda_driver()
+    _call_cuda("cuMemcpyDtoH_v2", *map(ctypes.c_uint64, (to_address, from_address, size)))
+
+
+@contextlib.contextmanager
+def pinned(address: int, size: int) -> Iterator[None]:
+    """Lets the GPU write straight to this memory, four times as fast. If the driver declines, copies still work."""
+    driver, context = _cuda_driver(), ctypes.c_void_p()
     assert driver
-    if error := driver.cuMemcpyDtoH_v2(*map(ctypes.c_uint64, (to_address, from_address, size))):
-        raise RuntimeError(f"CUDA error {error} while reading from the GPU")
+    driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0)
+    driver.cuCtxSetCurrent(context)
+    declined = driver.cuMemHostRegister_v2(ctypes.c_uint64(address), ctypes.c_uint64(size), 0)
+    try:
+        yield
+    finally:
+        if not declined:
+            driver.cuMemHostUnregister(ctypes.c_uint64(address))
+
+
+def _call_cuda(function: str, *arguments: object) -> None:
+    if error := getattr(_cuda_driver(), function)(*arguments):
+        raise RuntimeError(f"CUDA error {error} in {function}")
 
 
 def cpu_cores() -> int:

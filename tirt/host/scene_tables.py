@@ -32,6 +32,14 @@ def plain(value: object, place: str) -> Any:
         raise InputError(place, "is nested too deeply") from None
 
 
+def as_bytes(value: object) -> bytes | None:
+    """The same for equal contents. None for what no file could hold."""
+    try:
+        return msgspec.msgpack.encode(value, enc_hook=_from_python)
+    except (InputError, OverflowError, RecursionError, UnicodeError):
+        return None
+
+
 def _from_python(value: object) -> object:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
@@ -46,8 +54,8 @@ def many(entries: Sequence[object], kind: Any, place: str, one: Callable[[int, o
     for first in range(0, len(entries), ENTRIES_AT_A_TIME):
         batch = entries[first : first + ENTRIES_AT_A_TIME]
         try:  # by way of bytes, which is faster than by dicts
-            converted += msgspec.msgpack.decode(msgspec.msgpack.encode(batch, enc_hook=_from_python), type=list[kind])
-        except (msgspec.ValidationError, OverflowError, RecursionError, UnicodeError):
+            converted += msgspec.msgpack.decode(as_bytes(batch) or b"", type=list[kind])
+        except (msgspec.DecodeError, RecursionError):
             converted += [one(row, entry) for row, entry in enumerate(plain(batch, place), first)]
     return converted
 

@@ -5,9 +5,13 @@ import functools
 import sys
 from typing import NamedTuple
 
+from tirt.host import machine
+
 INTEGRATED, DISCRETE, VIRTUAL = 1, 2, 3  # values of VkPhysicalDeviceType; 4 is a CPU
 BEST_FIRST = (DISCRETE, INTEGRATED, VIRTUAL)
 MOST_DEVICES = 32
+# tirt only computes. Shown a display that it does not drive, such as a remote one, a driver may crash.
+NO_DISPLAY = {"DISPLAY": None, "WAYLAND_DISPLAY": None}
 
 
 class Device(NamedTuple):
@@ -38,6 +42,7 @@ def best_device() -> Device | None:
 
 
 @functools.cache
+@machine.environment(**NO_DISPLAY)
 def devices() -> list[Device]:
     try:
         loader = ctypes.CDLL("vulkan-1.dll" if sys.platform == "win32" else "libvulkan.so.1")

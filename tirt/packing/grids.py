@@ -1,10 +1,11 @@
-"""Builds flat uniform grids. Each cell lists the shapes whose bounds reach into it."""
+"""Builds flat uniform grids. Each cell lists the shapes that may reach into it."""
 
 import numpy as np
 
 from tirt.host.geometry import Array, Bounds
 from tirt.packing.cells import cells_of, finest_of, longest_sides, places_of, possible_sizes, sample_of
 from tirt.packing.groups import grouped
+from tirt.packing.shapes import Shapes
 from tirt.packing.tables import Tables
 
 STEP_COST = 1.0  # of moving on one cell, in shape tests
@@ -12,27 +13,28 @@ CROWDED = 16  # shapes in the cell where a ray starts
 PADDING = 2.0**-19  # of the largest coordinate: a ray that rounding moves into the next cell still finds its shape
 # These keep memory in proportion to the shapes, whatever their layout.
 CELLS_PER_SHAPE, MOST_CELLS, ITEMS_PER_SHAPE, FREE_ITEMS = 64, 2**24, 8, 2**14
+MOST_ITEMS_TRIMMED = 2**18  # by the shapes themselves; for more, that takes longer than most renders gain
 
 
 class Grids:
     """All the grids of a scene, which share one table of cells and one of items."""
 
-    def __init__(self, camera: Array) -> None:
-        self.camera, self.cost = camera, 0
+    def __init__(self, shapes: Shapes, camera: Array) -> None:
+        self.shapes, self.camera, self.cost = shapes, camera, 0
         self._grids: dict[str, list[tuple[Array, Array, Array, int]]] = {}
         self._counts: list[Array] = []
         self._items: list[Array] = []
 
-    def add(self, name: str, bounds: Bounds, faces: Array) -> Array:
+    def add(self, name: str, rows: Array) -> Array:
         """Puts these shapes into the grids of the table `name`. Returns the rows of those that are left to scan."""
-        scanned, groups = grouped(bounds)
+        scanned, groups = grouped(self.shapes.bounds[rows])
         self.cost += len(scanned)
-        for rows in groups:
-            most_cells = len(rows) * min(CELLS_PER_SHAPE, MOST_CELLS // len(bounds))
-            self._add_grid(name, bounds[rows], faces[rows], most_cells)
-        return scanned
+        for group in groups:
+            self._add_grid(name, np.sort(rows[group]), len(group) * min(CELLS_PER_SHAPE, MOST_CELLS // len(rows)))
+        return np.asarray(rows[scanned])
 
-    def _add_grid(self, name: str, bounds: Bounds, faces: Array, most_cells: int) -> None:
+    def _add_grid(self, name: str, rows: Array, most_cells: int) -> None:
+        bounds = self.shapes.bounds[rows]
         whole = bounds.whole()
         padding = PADDING * np.abs([whole.low, whole.high, self.camera]).max()
         bounds, whole = (Bounds(box.low - padding, box.high + padding) for box in (bounds, whole))
@@ -44,11 +46,16 @@ class Grids:
                 break
             size = np.maximum(size * 3 // 4, 1)
         cell, shape = _overlaps(first, spans, size)
+        if len(cell) <= MOST_ITEMS_TRIMMED:
+            side = (whole.high - whole.low) / size
+            centres = whole.low + (np.stack(np.unravel_index(cell, size), -1) + 0.5) * side
+            reaches = self.shapes.may_reach(rows[shape], centres, side / 2 + padding)
+            cell, shape = cell[reaches], shape[reaches]
         counts = np.bincount(cell, minlength=size.prod()).astype(np.int32)
         first_cell = sum(map(len, self._counts))
         self._grids.setdefault(name, []).append((whole.low, size / (whole.high - whole.low), size, first_cell))
         self._counts.append(counts)
-        self._items.append(np.sort(cell.astype(np.int64) << 32 | faces[shape]).astype(np.int32))
+        self._items.append(np.sort(cell.astype(np.int64) << 32 | self.shapes.face[rows][shape]).astype(np.int32))
         self.cost += int(counts.max() + size.max() * (STEP_COST + counts.mean()))
 
     def tables(self) -> Tables:

@@ -25,32 +25,31 @@ def pack(scene: Scene, width: int, height: int, sums_over_lamps: bool = False) -
     power_per_area = materials.power_per_area()
     shapes = Shapes.of(scene, material, materials, power_per_area > 0)
     is_medium, is_lamp = materials.uses[Medium][shapes.material], power_per_area[shapes.material] > 0
-    lamps, grids = np.flatnonzero(is_lamp), Grids(scene.camera.lookfrom - shapes.origin)
+    lamps, grids = np.flatnonzero(is_lamp), Grids(shapes, scene.camera.lookfrom - shapes.origin)
     features = _features(shapes, materials, np.arange(len(is_lamp)))
     lamp_features = _features(shapes, materials, lamps) if len(lamps) else None
+    medium_features = _features(shapes, materials, np.flatnonzero(is_medium))
     if not features.spheres:  # such scenes share a kernel, as these cost next to nothing when absent
         features, lamp_features = replace(features, boxes=True, quads=True), lamp_features or Features(quads=True)
 
-    def index(name: str, rows: Array) -> Array:
-        return np.asarray(rows[grids.add(f"{name}_grids", shapes.bounds[rows], shapes.face[rows])])
-
     room, is_wall = _room_tables(shapes, is_lamp)
     lamp_tables, lamp_density = _lamp_tables(shapes, lamps, power_per_area[shapes.material[lamps]])
-    scanned = index("surface", np.flatnonzero(~is_medium & ~is_wall))
+    scanned = grids.add("surface_grids", np.flatnonzero(~is_medium & ~is_wall))
     tables = {
         "camera": camera_table(scene.camera, shapes.origin, width, height),
         "background": _background_table(scene),
         **materials.tables(shapes.origin),
         **_shape_tables(shapes, features, scanned, is_lamp, lamp_density),
-        **(room if features.quads else {}),
+        **(room if not features.spheres or len(shapes.quads) >= rooms.FEWEST_WALLS else {}),
         **(lamp_tables if lamp_features else {}),
     }
     if features.uses(Medium):
-        tables["scanned_media"] = {"value": shapes.face[index("medium", np.flatnonzero(is_medium))]}
+        tables["scanned_media"] = {"value": shapes.face[grids.add("medium_grids", np.flatnonzero(is_medium))]}
     if lamp_features and sums_over_lamps:
-        tables["scanned_lamps"] = {"value": shapes.face[index("lamp", lamps)]}
+        tables["scanned_lamps"] = {"value": shapes.face[grids.add("lamp_grids", lamps)]}
     cost = grids.cost + int(is_wall.sum())
-    return Packed(tables | grids.tables(), features, lamp_features, cost, shapes.origin, shapes.face, shapes.source)
+    all_features = features, lamp_features, medium_features
+    return Packed(tables | grids.tables(), *all_features, cost, shapes.origin, shapes.face, shapes.source)
 
 
 def cropped(packed: Packed, left: int, top: int) -> Packed:

@@ -59,6 +59,13 @@ class Shapes:
         spheres, boxes, quads = np.split(rows, rows.searchsorted([len(self.spheres), self.first_quad]))
         return spheres, boxes - len(self.spheres), quads - self.first_quad
 
+    def may_reach(self, rows: Array, centres: Array, half_side: Array) -> Array:
+        """For sorted rows, each with a cell that its bounds reach: False where the shape itself surely misses it."""
+        spheres, boxes, quads = self.by_kind(rows)
+        of_spheres, of_boxes, of_quads = np.split(centres, [len(spheres), len(spheres) + len(boxes)])
+        kinds = (self.spheres[spheres], of_spheres), (self.boxes[boxes], of_boxes), (self.quads[quads], of_quads)
+        return np.concatenate([kind.may_reach(cells, half_side) for kind, cells in kinds])
+
     def sphere_table(self) -> Columns:
         spheres = self.spheres
         centre_squared, radius_squared = dot(spheres.centre, spheres.centre), spheres.radius**2

@@ -33,6 +33,7 @@ class Packed:
     tables: Tables
     features: Features
     lamp_features: Features | None  # None without lamps
+    medium_features: Features
     cost: int  # about the most shape tests that one bounce takes
     origin: Array  # of the device's space, in the user's
     first_faces: Array  # of each shape on the device

@@ -8,13 +8,12 @@ import numpy as np
 from tirt.components.film import Film, blank_film
 from tirt.components.spread import steepest_gain
 from tirt.device import backend
-from tirt.device.prelude import ti
 from tirt.device.samplers import sampler_named
 from tirt.host import machine
 from tirt.host.errors import OptionError
 from tirt.host.geometry import Array
 from tirt.host.options import Options
-from tirt.transport.kernel import Launch, queue_of_capacity, trace_jobs
+from tirt.transport.kernel import launch_of, queue_of_capacity, trace_jobs
 from tirt.transport.schedule import Schedule
 from tirt.transport.world import World
 
@@ -33,11 +32,11 @@ class Accumulation:
     def launch(self, members: dict[str, int]) -> None:
         """Takes the samples of a launch from the schedule."""
         options, started = self.options, time.perf_counter()
-        trace_jobs(self.world, options.integrator, self.sampler, self.queue, Launch(**members))
+        trace_jobs(self.world, options.integrator, self.sampler, self.queue, launch_of(members))
         if backend.runs_shaders() and self.queue.next_job[None] != members["jobs"]:
             raise cut_short()
         self.film.add(self.queue.tallies, members["jobs"], members["first_pixel"], options.pixels, options.strata**2)
-        ti.sync()
+        backend.wait()
         took = time.perf_counter() - started
         self.seconds += took
         self.schedule.record(members, took)
@@ -55,6 +54,6 @@ def cut_short() -> OptionError:
 @backend.once_per_runtime
 def _compile(world: World, integrator: str, sampler: Any, queue: Any, film: Film) -> None:
     """Runs the kernels on no jobs, so that neither the clock nor Ctrl-C waits for their compilation."""
-    trace_jobs(world, integrator, sampler, queue, Launch())
+    trace_jobs(world, integrator, sampler, queue, launch_of({}))
     film.add(queue.tallies, 0, 0, 1, 1)
     film.develop(np.empty((2, 1, 1, 3), np.float32), False, 1)

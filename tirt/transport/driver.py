@@ -1,12 +1,11 @@
 """Runs a checked render on the device, launch by launch."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
-from tirt.device import backend
+from tirt.device import backend, read_back
 from tirt.host import machine, noise
 from tirt.host.backends import render_needs
 from tirt.host.geometry import Array
@@ -33,15 +32,12 @@ class Request:
 
 def run(request: Request, backend_name: str | None, debug: bool = False) -> Result:
     """After Ctrl-C, the result is not `finished`."""
-    needs = render_needs(request.options.pixels, debug)
-    with ThreadPoolExecutor(1) as helper, backend.running(backend_name, debug, needs):
-        # The first touch of fresh memory takes as long as a short render, so it happens meanwhile.
-        image = helper.submit(_blank_image, request.options)
+    options = request.options
+    with (
+        backend.running(backend_name, debug, render_needs(options.pixels, debug)),
+        read_back.blank((2, options.height, options.width, 3)) as image,
+    ):
         return _Render(request).run(image)
-
-
-def _blank_image(options: Options) -> Array:
-    return np.full((2, options.height, options.width, 3), np.nan, np.float32)
 
 
 class _Render:
@@ -54,26 +50,26 @@ class _Render:
             self._restore(earlier)
         self.stopping = Stopping(self.options, self.start)
 
-    def run(self, image: Future[Array]) -> Result:
+    def run(self, image: Callable[[], Array]) -> Result:
         request, schedule = self.request, self.schedule
 
         def relative_error() -> float:
-            self.accumulation.develop(image.result())
-            return noise.relative_error(*image.result())
+            self.accumulation.develop(image())
+            return noise.relative_error(*image())
 
         try:
             while (goal := self.stopping.goal(schedule.position, relative_error)) > schedule.position.spp:
                 if request.checkpoints and schedule.position != self.start:
-                    request.checkpoints.offer(lambda: self._result(image.result(), finished=False))
+                    request.checkpoints.offer(lambda: self._result(image(), finished=False))
                 self.accumulation.launch(schedule.next_launch(goal))
                 if request.progress:
                     request.progress(self.stopping.fraction_done(schedule.position))
-            return self._result(image.result(), finished=True)
+            return self._result(image(), finished=True)
         except KeyboardInterrupt:
             if schedule.position == self.start:
                 raise
             with machine.interruptions_held(drop=True):
-                return self._result(image.result(), finished=False)
+                return self._result(image(), finished=False)
 
     @machine.interruptions_held()  # Taichi may be compiling
     def _result(self, image: Array, finished: bool) -> Result:

@@ -25,6 +25,7 @@ TIME = 2**16 - 1  # past the last bounce
 
 ROULETTE_FROM_HIT = 3
 ROULETTE_BELOW = 0.25  # a path whose throughput falls below this either ends or is raised back to it
+ROULETTE_BELOW_WITHOUT_LAMPS = 0.125  # there no shadow ray has gathered any light on the way
 
 
 @ti.dataclass
@@ -78,7 +79,7 @@ def bounce(
                 if ti.static(world.has_lamps):
                     light = _direct_light(world, sampler, sample, dimension, material, surface, path.ray)
                     path.radiance += path.throughput * light
-                _play_roulette(path, u)
+                _play_roulette(world, path, u)
 
             if ti.static(integrator in ("mis", "naive")) or not is_diffuse(world.has, material):
                 _follow_material(world.has, material, surface, path, u)
@@ -156,12 +157,12 @@ def _power_heuristic(pdf: ti.f32, other_pdf: ti.f32) -> ti.f32:
 
 
 @ti.func
-def _play_roulette(path: Template, u: Template) -> None:
+def _play_roulette(world: Template, path: Template, u: Template) -> None:
     """Ends dim paths at random and brightens the rest to make up for them.
 
     It decides by u.x and stretches that back over [0, 1), which keeps the survivors' directions stratified.
     """
-    survival = path.throughput.max() / ROULETTE_BELOW
+    survival = path.throughput.max() / ti.static(ROULETTE_BELOW if world.has_lamps else ROULETTE_BELOW_WITHOUT_LAMPS)
     if (path.depth >= ROULETTE_FROM_HIT) & (survival < 1):
         boost = ti.select(u.x < survival, 1 / survival, 0)
         path.throughput *= boost

@@ -17,7 +17,7 @@ from tirt.packing.materials import TEXTURE_KINDS
 def intersect(world: Template, ray: Template) -> Hit:
     """The nearest hit. Of faces that coincide, the one with the highest number wins."""
     nearest = Hit(FAR, -1)
-    if ti.static(world.has.quads):
+    if ti.static(exists(world.room)):
         if world.room.count > 0:
             nearest = hit_room(world.room[0], world.walls, ray)
     return _nearest(world, world.scanned_quads, ray, nearest)
@@ -35,7 +35,7 @@ def _nearest(world: Template, quads: Template, ray: Template, nearest: Hit) -> H
     if ti.static(world.has.spheres):
         for row in range(world.scanned_spheres.count):
             sphere = world.scanned_spheres[row]
-            found, t = hit_sphere(at_time(world, sphere, ray.time), ray, nearest.t)
+            found, t = hit_sphere(at_time(world, world.has, sphere, ray.time), ray, nearest.t)
             if found:
                 nearest = Hit(t, sphere.face)
     if ti.static(world.has.boxes):

@@ -1,5 +1,7 @@
 """The render kernel: threads that take jobs from a queue and trace their paths."""
 
+from typing import Any
+
 from tirt.components.film import Tally, add_sample
 from tirt.device import backend
 from tirt.device.prelude import Record, Several, Template, ti, vec2
@@ -36,6 +38,17 @@ class Launch(Record):
     stride: ti.i32
     max_depth: ti.i32
     seed: ti.u32
+
+
+_launch = backend.once_per_runtime(Launch)
+
+
+def launch_of(members: dict[str, int]) -> Launch:
+    """Always the same one, because Taichi makes a new class for each."""
+    launch: Any = _launch()
+    for name in launch.keys:
+        launch[name] = members.get(name, 0)
+    return launch
 
 
 @ti.kernel

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from tirt.components.spread import SMALL_BATCHES_PER_DOUBLING
 from tirt.device import backend
 from tirt.device.samplers import stride_for
+from tirt.host import machine
 from tirt.host.options import Options
 from tirt.host.result import Position
 
@@ -18,7 +19,6 @@ MOST_JOBS_PER_PIXEL = 1024  # where possible, because one thread adds them up
 MOST_SWEEPS = 2**14  # in a launch, for the same reason
 FEWEST_JOBS_PER_PIXEL = 4  # from 16 spp, because errors come from the spread between jobs
 MOST_GROWTH = 16  # from one launch to the next
-MOST_TOTAL_GROWTH = 64  # or after rows of sky, one launch could take on all the costly rows
 GPU_THREADS = 2**19
 
 
@@ -28,7 +28,8 @@ class Tuning:
     costliest_job: int
     fewest_jobs: int  # in a render
     smallest_claim: int  # in samples; with fewer, threads would fight over the queue's counter
-    first_launch_cost: int  # if every path were as long as it may be
+    first_launch_cost: int  # if every path were as long as it may be; on CUDA, for each of the GPU's processors
+    costliest_launch: int  # or after rows of sky, one launch could take on all the costly rows
     launch_seconds: float
     smallest_launch: int  # in jobs; with fewer, threads idle and the launch ends no sooner
     largest_launch: int
@@ -39,7 +40,8 @@ GPU = Tuning(
     costliest_job=2**20,
     fewest_jobs=2**21,
     smallest_claim=4,
-    first_launch_cost=2**35,
+    first_launch_cost=2**31,
+    costliest_launch=2**41,
     launch_seconds=0.1,
     smallest_launch=2**16,
     largest_launch=10 * 2**20,
@@ -50,6 +52,7 @@ SHADERS = Tuning(  # safe for a laptop's GPU, and for lavapipe, which gives a th
     fewest_jobs=2**19,
     smallest_claim=1,
     first_launch_cost=2**30,
+    costliest_launch=2**36,
     launch_seconds=0.1,
     smallest_launch=2**12,
     largest_launch=2**20,
@@ -60,6 +63,7 @@ CPU = Tuning(
     fewest_jobs=1,
     smallest_claim=256,
     first_launch_cost=2**26,
+    costliest_launch=2**32,
     launch_seconds=0.03,  # a launch is a few rows, and the next rows may cost thirty times as much
     smallest_launch=16,
     largest_launch=2**18,
@@ -86,8 +90,9 @@ class Schedule:
         size = power_of_two_within(min(wanted, tuning.largest_job, tuning.costliest_job // costliest_sample))
         self._largest_job = min(size, power_of_two_within(for_errors))
         self._claim = max(size, tuning.smallest_claim)  # so that jobs cut short for errors add no claims
-        self._affordable = tuning.first_launch_cost // costliest_sample  # in samples
-        self._most = MOST_TOTAL_GROWTH * self._affordable
+        processors = machine.cuda_processors() if tuning is GPU else 1
+        self._affordable = processors * tuning.first_launch_cost // costliest_sample  # in samples
+        self._most = tuning.costliest_launch // costliest_sample
 
     def next_launch(self, goal: int, most_samples: int | None = None) -> dict[str, int]:
         """The members of a `Launch` on the way to `goal` samples a pixel."""

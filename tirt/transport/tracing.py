@@ -17,7 +17,7 @@ from tirt.packing.tables import Packed
 from tirt.transport.accumulation import cut_short
 from tirt.transport.integrators import bounce, start_path
 from tirt.transport.intersection import shade
-from tirt.transport.kernel import Launch, open_job
+from tirt.transport.kernel import Launch, launch_of, open_job
 from tirt.transport.schedule import fixed_members
 from tirt.transport.world import World
 
@@ -83,7 +83,7 @@ class Tracer:
 
     def _run(self, x: int, y: int, first: int, count: int) -> tuple[geometry.Array, geometry.Array]:
         options = self.options
-        launch = Launch(**fixed_members(options), first_pixel=y * options.width + x, first_sample=first)
+        launch = launch_of(fixed_members(options) | {"first_pixel": y * options.width + x, "first_sample": first})
         totals, notes = np.zeros((count, 3), np.float32), np.zeros((options.max_depth, Note.n), np.float32)
         _replay(self.world, options.integrator, sampler_named(options.sampler), launch, totals, notes)
         return totals, notes

@@ -1,5 +1,6 @@
 """The scene on the device: its tables, and the features that its kernel is compiled for."""
 
+from types import SimpleNamespace
 from typing import Any
 
 from tirt.components.camera import Camera
@@ -55,8 +56,9 @@ LARGER_CAPACITIES = {"cells": 2**18, "items": 2**18, "texels": 2**19}
 class World:
     """Has each of `RECORDS` as a `Table`, or as None if the scene has no use for it."""
 
-    def __init__(self, has: Features, lamps_have: Features | None, **tables: Table) -> None:
-        self.has, self.lamps_have, self.has_lamps = has, lamps_have, lamps_have is not None
+    def __init__(self, has: Features, lamps_have: Features | None, media_have: Features, **tables: Table) -> None:
+        self.has, self.lamps_have, self.media_have = has, lamps_have, media_have
+        self.has_lamps = lamps_have is not None
         vars(self).update(dict.fromkeys(RECORDS) | tables)
         self.camera: Any
         self.materials: Any
@@ -80,14 +82,26 @@ def _table(name: str, capacity: int) -> Table:
 _world = backend.once_per_runtime(World)
 
 
+@backend.once_per_runtime
+def _uploaded() -> SimpleNamespace:
+    """What the tables hold now."""
+    return SimpleNamespace(packed=None, world=None)
+
+
 def upload_world(packed: Packed) -> World:
-    tables = {
-        name: _table(name, backend.capacity_for(length_of(columns), LARGER_CAPACITIES.get(name, SMALLEST_CAPACITY)))
-        for name, columns in packed.tables.items()
-    }
-    upload(list(tables.values()), list(packed.tables.values()))
-    return _world(packed.features, packed.lamp_features, **tables)
+    last = _uploaded()
+    if last.packed is not packed:
+        last.packed = None
+        tables = {
+            name: _table(name, backend.capacity_for(length_of(columns), LARGER_CAPACITIES.get(name, SMALLEST_CAPACITY)))
+            for name, columns in packed.tables.items()
+        }
+        upload(list(tables.values()), list(packed.tables.values()))
+        last.world = _world(packed.features, packed.lamp_features, packed.medium_features, **tables)
+        last.packed = packed
+    return last.world
 
 
 def upload_camera(world: World, camera: Columns) -> None:
+    _uploaded().packed = None
     upload([world.camera], [camera])
