@@ -11,7 +11,7 @@ from timing import apart, timed
 import tirt
 
 MITSUBA_VARIANTS = {"cuda": "cuda_ad_rgb", "cpu": "llvm_ad_rgb"}
-SEEDS = 4
+SEEDS = 6
 
 
 def one_sided_cornell():
@@ -20,12 +20,10 @@ def one_sided_cornell():
     return scene
 
 
-def warm_calls(render, spp):
-    """The mean image, the variance over seeds, and the median wall time from call to NumPy array."""
-    for seed in (SEEDS, SEEDS + 1):
-        render(spp, seed)
-    images, seconds = zip(*(timed(render, spp, seed) for seed in range(SEEDS)), strict=True)
-    return np.mean(images, axis=0), np.var(images, axis=0, ddof=1, dtype=float), median(seconds)
+def warm_calls(render, spp, seeds):
+    """The mean image, the variance over seeds, and the median wall time from call to NumPy array, but for the first."""
+    images, seconds = zip(*(timed(render, spp, seed) for seed in range(seeds)), strict=True)
+    return np.mean(images, axis=0), np.var(images, axis=0, ddof=1, dtype=float), median(seconds[1:])
 
 
 def plain(name, **size):
@@ -47,23 +45,23 @@ def tirt_calls(make, backend, spp):
         results.append(tirt.render(scene, spp=spp, seed=seed, backend=backend))
         return results[-1].mean
 
-    return warm_calls(render, spp), median(result.seconds for result in results[-SEEDS:])
+    return warm_calls(render, spp, SEEDS), median(result.seconds for result in results[1:])
 
 
-def mitsuba_calls(make, backend, spp, sampler):
+def mitsuba_calls(make, backend, spp, sampler, seeds):
     import mitsuba_scene
 
     scene = make()
     size = scene.render.width, scene.render.height
-    return warm_calls(mitsuba_scene.renderer(scene, *size, sampler, MITSUBA_VARIANTS[backend]), spp)
+    return warm_calls(mitsuba_scene.renderer(scene, *size, sampler, MITSUBA_VARIANTS[backend]), spp, seeds)
 
 
-def beside_mitsuba(name, make, backend, spp, samplers):
+def beside_mitsuba(name, make, backend, spp, samplers, seeds=SEEDS):
     print(f"{name}, {spp} spp")
     runs = {}
     runs["tirt"], render_time = apart(tirt_calls, make, backend, spp)
     for sampler in samplers:
-        runs[f"Mitsuba {sampler}"] = apart(mitsuba_calls, make, backend, spp, sampler)
+        runs[f"Mitsuba {sampler}"] = apart(mitsuba_calls, make, backend, spp, sampler, seeds)
     value = np.mean([mean for mean, _, _ in runs.values()], axis=0)
     scores = {}
     for name, (mean, variance, seconds) in runs.items():
@@ -80,8 +78,9 @@ def beside_mitsuba(name, make, backend, spp, samplers):
 def efficiency(backend):
     import mitsuba_scene
 
-    for spp in (1024, 64) if backend == "cuda" else (64,):
-        beside_mitsuba("one-sided Cornell", one_sided_cornell, backend, spp, mitsuba_scene.SAMPLERS)
+    beside_mitsuba("one-sided Cornell", one_sided_cornell, backend, 64, mitsuba_scene.SAMPLERS)
+    if backend == "cuda":
+        beside_mitsuba("one-sided Cornell", one_sided_cornell, backend, 1024, mitsuba_scene.SAMPLERS[:2], seeds=4)
 
 
 def cover_efficiency(backend):
@@ -93,5 +92,6 @@ def cover_efficiency(backend):
 
 def wide_efficiency(backend):
     """Mitsuba has no solid checker, marble or motion, which leaves out scenes 0, 1, 3, 5 and 9."""
-    for name in (2, 4, 6, 7, 8, 10, 11, 12, 13, 14, *UNTUNED):
-        beside_mitsuba(name, functools.partial(plain, name), backend, 1024 if backend == "cuda" else 4, ["multijitter"])
+    for name in (2, 4, 6, 8, 10, 11, 12, 13, 14, *UNTUNED):  # 7 has the surfaces of 10
+        spp = 1024 if backend == "cuda" else 4
+        beside_mitsuba(name, functools.partial(plain, name), backend, spp, ["multijitter"], seeds=2)

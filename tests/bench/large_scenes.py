@@ -1,4 +1,4 @@
-"""The benchmark's parts for the books' scenes and for scenes of many shapes."""
+"""The benchmark's parts for scenes of many shapes, and the scenes that nothing was tuned to."""
 
 import resource
 from statistics import median
@@ -8,7 +8,6 @@ from timing import apart, timed
 
 import tirt
 from tirt.packing.scenes import pack
-from tirt.scenes import BUILT_IN
 
 
 def show_times(cases, backend):
@@ -17,15 +16,6 @@ def show_times(cases, backend):
         done, seconds = results[0].options, median(result.seconds for result in results[1:])
         times = f"render {seconds * 1000:8.1f} ms  call {median(walls[1:]) * 1000:8.1f} ms  first {walls[0]:4.1f} s"
         print(f"  {name:28} {f'{done.width} x {done.height}, {done.spp} spp':22} {times}")
-
-
-def book_scenes(backend):
-    spp = 64 if backend == "cuda" else 4
-    cases = {f"{number} {name}": (number, {"spp": spp}) for number, name in BUILT_IN.items()}
-    cases["9 final, the original's"] = (9, {"spp": spp // 4})
-    cases["14 cover, the original's"] = (14, {"width": 1280, "height": 720, "spp": spp})
-    print("Median of five warm calls")
-    show_times(cases, backend)
 
 
 def field(count):

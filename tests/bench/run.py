@@ -17,8 +17,8 @@ import numpy as np
 from efficiency import cover_efficiency, efficiency, wide_efficiency
 from errors import error_bars, false_alarms, large_files
 from lab import demo_commands, integrals
-from large_scenes import a_million, book_scenes, many_shapes, show_times, with_boxes
-from timing import apart, command, resident_megabytes, started, timed
+from large_scenes import a_million, many_shapes, show_times, with_boxes
+from timing import apart, resident_megabytes, started, timed
 from wide import commands, sizes
 from window import answers, frame_rate, reloads
 
@@ -31,25 +31,12 @@ def render_times(backend):
     cases = {f"scene 10, {name}": (10, {"integrator": name}) for name in ("mis", "naive", "mixture", "random-walk")}
     cases |= {f"scene 10, {name}": (10, {"sampler": name}) for name in ("stratified", "independent")}
     cases |= {
-        "scene 10, tiny": (10, {"width": 64, "spp": 4096 // less}),
         "scene 10, one pixel": (10, {"width": 1, "spp": 2**20}),
-        "scene 10, 4K": (10, {"width": 3840, "height": 2160, "spp": 16 // less}),
+        "scene 9": (9, {"spp": 16 // less}),
+        "scene 14": (14, {"width": 1280, "height": 720, "spp": 64 // less}),
     }
     print("Median of five warm calls")
     show_times(cases, backend)
-
-
-def start_up(backend):
-    print("Whole commands")
-    with tempfile.TemporaryDirectory() as folder:
-        cases = [("--help", ["--help"], 5)]
-        for scene in ("cornell", "cover", "final"):
-            render = ["render", scene, "--backend", backend, "--out", f"{folder}/a.png"]
-            render += ["--spp", "4"] if backend == "cpu" and scene != "cornell" else []
-            cases += [(f"{scene}, empty cache", render, 1), (f"{scene}, warm cache", render, 3)]
-        for name, words, repeats in cases:
-            seconds, megabytes = zip(*(command(words, folder) for _ in range(repeats)), strict=True)
-            print(f"  {name:22} {median(seconds):5.2f} s  {max(megabytes):4.0f} MB")
 
 
 def ctrl_c(backend):
@@ -77,7 +64,7 @@ def reuse(backend):
 
 
 PARTS = [efficiency, cover_efficiency, wide_efficiency, sizes, commands]
-PARTS += [render_times, book_scenes, many_shapes, a_million, start_up, ctrl_c, reuse]
+PARTS += [render_times, many_shapes, a_million, ctrl_c, reuse]
 PARTS += [integrals, demo_commands, error_bars, false_alarms, large_files, frame_rate, answers, reloads]
 
 

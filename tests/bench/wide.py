@@ -2,7 +2,9 @@
 
 import collections
 import functools
+import gc
 import importlib
+import os
 import tempfile
 import time
 from pathlib import Path
@@ -11,11 +13,12 @@ from statistics import median
 from timing import apart, command, timed
 
 SIZES = {
-    "cuda": [(64, 64, 1), (64, 64, 4096), (600, 600, 64), (1920, 1080, 256), (3840, 2160, 1), (3840, 2160, 16)],
+    "cuda": [(64, 64, 1), (64, 64, 4096), (600, 600, 64), (1920, 1080, 64), (3840, 2160, 1), (3840, 2160, 16)],
     "cpu": [(64, 64, 1), (64, 64, 256), (600, 600, 4), (3840, 2160, 1)],
 }
+SPLIT = ("cornell", "final", "20,000 boxes")
 PHASES = {
-    "pack": ["tirt.api:load_scene", "tirt.api:identify", "tirt.api:pack", "tirt.transport.driver:upload_world"],
+    "pack": ["tirt.api:checked_scene", "tirt.api:packed_scene", "tirt.transport.driver:upload_world"],
     "read-back": ["tirt.transport.accumulation:Accumulation.develop"],
 }
 
@@ -51,8 +54,8 @@ def sizes(backend):
 
     import tirt
 
-    phases, repeats = clocked_phases(), 5 if backend == "cuda" else 2
-    print("Warm calls, in ms: the call = pack + render + read-back + the rest")
+    phases, repeats = clocked_phases(), 3 if backend == "cuda" else 2
+    print("Warm calls of a scene that is packed already, in ms: the call = pack + render + read-back + the rest")
     print(f"  {'':18}" + "".join(f"{'{} x {}, {}'.format(*size):>27}" for size in SIZES[backend]))
     for name in scene_names():
         scene, cells = scene_named(name), []
@@ -68,18 +71,19 @@ def sizes(backend):
 
 def _first_call(scene, options, out, cache):
     """In a new process, whose cache is warm. To compile is what the first call takes more than the second."""
-    import os
-
-    os.environ |= {"XDG_CACHE_HOME": cache, "CUDA_CACHE_PATH": f"{cache}/cuda"}
+    gc.set_threshold(200_000)  # as the command does
+    os.environ |= {"OPENBLAS_NUM_THREADS": "1", "XDG_CACHE_HOME": cache, "CUDA_CACHE_PATH": f"{cache}/cuda"}
     started = time.perf_counter()
     phases, seconds = clocked_phases(), {}
     seconds["import"] = time.perf_counter() - started
     import tirt
     from tirt.device import backend
+    from tirt.packing import recent
 
     seconds["start"] = timed(backend.start, options["backend"])[1]
     first = timed(tirt.render, scene, **options)[1]
     phases.clear()
+    recent._last.clear()
     result, second = timed(tirt.render, scene, **options)
     seconds |= {"compile": first - second, **phases, "render": result.seconds, "write": timed(result.save, out)[1]}
     return "  ".join(
@@ -102,6 +106,9 @@ def commands(backend):
             if name in UNTUNED:
                 Path(scene).write_text(toml_of(scene_named(name)))
             words = ["render", scene, "--out", out, *(f"--{option}={value}" for option, value in options.items())]
-            cold, warm = (command(words, folder)[0] for _ in range(2))
-            parts = apart(_first_call, scene, options, out, folder)
-        print(f"  {name + ' 4K' * ('width' in options):18} {cold:5.2f} {warm:5.2f}   {parts}", flush=True)
+            (cold, _), (warm, megabytes) = (command(words, folder) for _ in range(2))
+            parts = apart(_first_call, scene, options, out, folder) if name in SPLIT else ""
+        print(
+            f"  {name + ' 4K' * ('width' in options):18} {cold:5.2f} {warm:5.2f} {megabytes:4.0f} MB  {parts}",
+            flush=True,
+        )

@@ -182,6 +182,8 @@ def _from_pillow(file: io.BufferedReader, name: str) -> Picture:
         raise
     except (OSError, SyntaxError, ValueError):
         raise InputError(name, "is damaged, or is neither PNG nor JPEG") from None
+    except MemoryError:  # as when a chunk claims to be gigabytes long
+        raise InputError(name, "is damaged, or too large for the memory that is left") from None
     return replace(_from_array(values, name), **losses)
 
 

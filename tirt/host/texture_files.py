@@ -80,5 +80,7 @@ def _opened(path: str, place: str) -> Iterator[Any]:
         raise InputError(place, f"{path} is past the limit of {limits.MAX_TEXELS:,} pixels") from None
     except UnidentifiedImageError:
         raise InputError(place, f"{path} is damaged, or is none of {', '.join(FORMATS)}") from None
+    except MemoryError:
+        raise InputError(place, f"{path} is damaged, or too large for the memory that is left") from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         raise InputError(place, f"cannot read {path}: {error}") from None
