@@ -17,8 +17,10 @@ from tirt.host import images
 from tirt.host.scene_writing import scene_text
 from tirt.packing.scenes import pack
 
-WORDS = b"""0 -0.0 -1 1e-12 1e12 -1e12 1e-320 1e400 nan inf 4294967296 99999999999999999999999 0x10 1_0 true "" "sky"
-[] {} [0,0,0] [1e12,1e-12,0] [[1]] 2020-01-01 # \x00 \xff {type="noise",scale=1e12} {type="image",path="."} null""".split()
+WORDS = b"""
+0 -0.0 -1 1e-12 1e12 -1e12 1e-320 1e400 nan inf 4294967296 99999999999999999999999 0x10 1_0 true "" "sky" [] {}
+[0,0,0] [1e12,1e-12,0] [[1]] 2020-01-01 # \x00 \xff {type="noise",scale=1e12} {type="image",path="."} null
+""".split()
 KINDS = ("toml", "ppm", "png", "npy", "exr")
 
 

@@ -250,3 +250,13 @@ def test_limits_of_size():
         tirt.render(scene)
     with pytest.raises(tirt.InputError, match="past the limit of 64 MiB"):
         loaded(b" " * (limits.MAX_SCENE_FILE_BYTES + 1))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("background =\u00a00", "no-break space"), ("background = “sky”", "quotation mark"), ("```toml", "at '```toml'")],
+)
+def test_text_pasted_from_a_web_page_is_named(folder, text, message):
+    (folder / "a.toml").write_text(text, "utf-8")
+    with pytest.raises(tirt.InputError, match=message):
+        tirt.load_scene("a.toml")

@@ -20,10 +20,10 @@ class Background(Record):
 
 @ti.dataclass
 class Lamp(Record):
+    face: ti.i32  # first: a CPU would load it along with the vector before it, and crawl over it as a denormal
     corner: vec3  # of a quad
     u: vec3
     v: vec3
-    face: ti.i32
 
 
 @ti.dataclass

@@ -3,12 +3,13 @@
 import os
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import TypeAlias
 
 from tirt import scenes
 from tirt.host import files, limits, machine
-from tirt.host.errors import InputError, did_you_mean, unknown
+from tirt.host.errors import InputError, did_you_mean, quoted, unknown
 from tirt.host.scene import Scene
 from tirt.host.scene_checks import checked, scene_from
 
@@ -27,7 +28,7 @@ def load_scene(scene: SceneSource) -> Scene:
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(path, f"not valid TOML: {error}") from None
+        raise InputError(path, f"not valid TOML: {error}{_text_at(text, str(error))}") from None
     try:
         return scene_from(data, path.parent)
     except InputError as error:
@@ -67,6 +68,15 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}:{line}", "not UTF-8 text, which TOML requires; save the file as UTF-8") from None
+
+
+def _text_at(text: str, error: str) -> str:
+    """A clause that shows where TOML's error points. Text from a web page may hold a space or a quote that is none."""
+    if not (place := re.search(r"line (\d+), column (\d+)", error)):
+        return ""
+    rest = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :].rstrip("\r")
+    name = "" if rest[:1].isascii() else f", which starts with a {unicodedata.name(rest[0], 'character').lower()}"
+    return f", at {quoted(rest)}{name}" if rest else ""
 
 
 def _scene_files_in(folder: Path) -> list[str]:
