@@ -11,7 +11,7 @@ from tirt.demos import dirs, pi
 from tirt.demos.lab import Lab
 from tirt.device import warps
 from tirt.device.prelude import Template, ti
-from tirt.host.geometry import Array
+from tirt.host.arrays import Array
 
 SAMPLERS = {"plain": "independent", "stratified": "stratified"}
 

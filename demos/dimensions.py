@@ -9,8 +9,8 @@ import numpy as np
 from tirt.demos.lab import Lab
 from tirt.demos.report import Chart, Report, Row, Series, Table, against, judged
 from tirt.device.prelude import Template, ti
-from tirt.host.geometry import Array
-from tirt.host.sampling_plan import largest_grid
+from tirt.host.arrays import Array
+from tirt.lab.sampling_plan import largest_grid
 
 DIMENSIONS = (1, 2, 4, 8, 16)
 SAMPLERS = {"plain": "independent", "stratified": "stratified", "Sobol": "sobol"}

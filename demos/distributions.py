@@ -12,8 +12,8 @@ from tirt.demos.lab import Lab
 from tirt.demos.report import Chart, Report, Row, Series, Table, judged
 from tirt.device import warps
 from tirt.device.prelude import Template, ti
-from tirt.host.estimate import Estimate
 from tirt.host.statistics import chi_squared
+from tirt.lab.estimate import Estimate
 from tirt.packing.scenes import pack
 from tirt.transport.world import upload_world
 

@@ -11,11 +11,11 @@ import tirt
 from tirt.demos import DEMOS, FEWEST_SAMPLES
 from tirt.demos.report import Chart, Report, Row, Table
 from tirt.host import limits
-from tirt.host.backends import LAB_NEEDS, checked_backend
-from tirt.host.estimate import Estimate
-from tirt.host.geometry import Array
-from tirt.host.options import choice, whole_number
-from tirt.host.sampling_plan import plan_sampling
+from tirt.host.arrays import Array
+from tirt.lab.estimate import Estimate
+from tirt.lab.sampling_plan import plan_sampling
+from tirt.renders.backends import LAB_NEEDS, checked_backend
+from tirt.renders.options import choice, whole_number
 
 TIMED_RUNS = 5
 

@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tirt.host.estimate import Estimate
-from tirt.host.geometry import Array
+from tirt.host.arrays import Array
+from tirt.lab.estimate import Estimate
 
 Row: TypeAlias = dict[str, Any]
 Style: TypeAlias = Literal["line", "curve", "guide", "points", "marks", "bars"]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tirt.host.scene import Scene
+    from tirt.description.scene import Scene
 
 FOLDER = Path(__file__).parent
 BUILT_IN = dict(

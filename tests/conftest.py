@@ -20,7 +20,7 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session", autouse=True)
 def backend(request, tmp_path_factory):
     """The backend under test. Renders that name none keep it."""
-    from tirt.host.backends import checked_backend
+    from tirt.renders.backends import checked_backend
 
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     runtime.start(checked_backend(request.config.getoption("--backend")))

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from PIL import ImageGrab
 
+from tirt.description.scene_files import load_scene
 from tirt.device import backend
 from tirt.host import machine
-from tirt.host.scene_files import load_scene
 from tirt.live.settings import Method, Settings
 from tirt.live.viewer import Viewer
 from tirt.live.watching import Watch

@@ -16,8 +16,8 @@ import tirt
 from tirt.cli.arguments import flag
 from tirt.cli.main import COMMANDS
 from tirt.demos import lab
-from tirt.host import options
-from tirt.host.backends import BACKENDS
+from tirt.renders import options
+from tirt.renders.backends import BACKENDS
 from tirt.transport import driver
 
 

@@ -5,7 +5,7 @@ import pytest
 from support import agrees, empty_scene, random_scene, runs
 
 import tirt
-from tirt.host.options import INTEGRATORS, SAMPLERS
+from tirt.renders.options import INTEGRATORS, SAMPLERS
 
 COLOUR = (0.7, 0.1, 123.456)
 every_integrator = pytest.mark.parametrize("integrator", INTEGRATORS)

@@ -157,3 +157,11 @@ def test_the_notebook_runs_headless(folder, monkeypatch):
     assert shape[0].text.startswith("(225, 400, 3)") and "gold 0.2 (metal)" in trace[0].text
     found = re.findall(r"(\S+) ± (\S+)", "".join(output.text for output in integrals))
     assert len(found) == 2 and all(abs(float(value) - 2) < 5 * float(stderr) for value, stderr in found)
+
+
+def test_each_folder_imports_only_those_above_it_in_the_design():
+    layers = re.findall(r"^\| `(?:tirt/)?(\w+)(?:/|\.py)` \|", PAGES["design.md"], re.MULTILINE)
+    assert {path.parent.name for path in ROOT.glob("tirt/*/__init__.py")} == set(layers) - {"api"}
+    for place, layer in enumerate(layers):
+        text = "".join(path.read_text() for path in [*ROOT.glob(f"tirt/{layer}/*.py"), *ROOT.glob(f"tirt/{layer}.py")])
+        assert set(re.findall(r"from tirt\.(\w+)", text)) <= set(layers[: place + 1]), layer

@@ -12,10 +12,10 @@ from tirt.device.exact_sums import UNIT, ExactSums
 from tirt.device.philox import philox
 from tirt.device.prelude import Array, Template, ti, uvec2
 from tirt.host import limits
-from tirt.host.options import SAMPLERS
-from tirt.host.sampling_plan import largest_grid, plan_sampling
 from tirt.host.statistics import chi_squared, fitted_slope
 from tirt.lab.engine import average, values_of
+from tirt.lab.sampling_plan import largest_grid, plan_sampling
+from tirt.renders.options import SAMPLERS
 
 
 @pytest.mark.parametrize(

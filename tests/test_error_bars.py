@@ -9,8 +9,8 @@ from support import empty_scene, interrupted_at
 
 import tirt
 from tirt.host.noise import relative_error
-from tirt.host.options import SAMPLERS, Options
-from tirt.host.result import Position
+from tirt.renders.options import SAMPLERS, Options
+from tirt.renders.result import Position
 from tirt.transport import stopping
 
 SEEDS = 24

@@ -13,8 +13,8 @@ from support import DATA
 
 import tirt
 from tirt.comparison.pictures import load_picture
+from tirt.description.scene_writing import scene_text
 from tirt.host import images
-from tirt.host.scene_writing import scene_text
 from tirt.packing.scenes import pack
 
 WORDS = b"""

@@ -7,9 +7,9 @@ import pytest
 from support import agree, agrees, empty_scene, one_sided_cornell, random_scene, runs
 
 import tirt
-from tirt.host.options import INTEGRATORS
 from tirt.packing import rooms
 from tirt.packing.scenes import pack
+from tirt.renders.options import INTEGRATORS
 
 
 def transformed(scene, scale=1.0, shift=0.0):

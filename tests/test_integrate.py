@@ -13,8 +13,8 @@ import tirt
 from tirt.device import warps
 from tirt.device.prelude import ti
 from tirt.host import limits
-from tirt.host.options import SAMPLERS
 from tirt.lab import engine
+from tirt.renders.options import SAMPLERS
 
 
 @ti.func

@@ -5,9 +5,9 @@ import pytest
 from support import agree, agrees, empty_scene, runs
 
 import tirt
-from tirt.host.options import INTEGRATORS
 from tirt.packing.scenes import pack
 from tirt.packing.tables import Features
+from tirt.renders.options import INTEGRATORS
 
 every_integrator = pytest.mark.parametrize("integrator", INTEGRATORS)
 

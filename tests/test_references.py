@@ -6,7 +6,7 @@ import pytest
 from support import DATA, agree, agrees, one_sided_cornell, runs
 
 import tirt
-from tirt.host.options import INTEGRATORS, SAMPLERS
+from tirt.renders.options import INTEGRATORS, SAMPLERS
 from tirt.scenes import BUILT_IN
 
 

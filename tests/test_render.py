@@ -10,8 +10,8 @@ from support import empty_scene, interrupted_at, random_scene
 
 import tirt
 from tirt.device.prelude import ti
-from tirt.host.options import SAMPLERS
 from tirt.packing import recent
+from tirt.renders.options import SAMPLERS
 
 
 def test_a_result(backend):

@@ -16,9 +16,9 @@ import pytest
 from support import DATA, interrupted_at
 
 import tirt
-from tirt.host import exr, output, render_files
-from tirt.host.identity import identify
-from tirt.host.options import SAMPLERS
+from tirt.description.identity import identify
+from tirt.renders import exr, output, render_files
+from tirt.renders.options import SAMPLERS
 from tirt.transport import driver, schedule
 
 pytestmark = pytest.mark.usefixtures("folder")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import tirt
-from tirt.host.options import INTEGRATORS
+from tirt.renders.options import INTEGRATORS
 
 SMALL = ("-m", "tirt", "render", "--width", 16, "--spp", 4, "--out", "a.npy")
 

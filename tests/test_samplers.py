@@ -6,8 +6,8 @@ import tirt
 from tirt.device import sobol
 from tirt.device.prelude import ti, uvec2
 from tirt.device.samplers import Sampler, random_words
-from tirt.host.options import SAMPLERS
 from tirt.lab import checks
+from tirt.renders.options import SAMPLERS
 
 
 def draw(*address, **named):

@@ -7,8 +7,8 @@ import pytest
 from support import empty_scene
 
 import tirt
-from tirt.host.options import INTEGRATORS, SAMPLERS
 from tirt.packing import recent
+from tirt.renders.options import INTEGRATORS, SAMPLERS
 
 SMALL = {"width": 12, "spp": 16, "seed": 7}
 

@@ -8,8 +8,9 @@ import pytest
 from support import DATA, agree, needs, runs
 
 import tirt
-from tirt.host import backends, machine, vulkan
+from tirt.host import machine, vulkan
 from tirt.host.vulkan import DISCRETE, INTEGRATED, Device
+from tirt.renders import backends
 
 SOFTWARE = 4
 with_vulkan = needs("a Vulkan device", vulkan.devices())

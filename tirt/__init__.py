@@ -10,13 +10,13 @@ _MODULES = {
     "tirt.api": ["render", "trace"],
     "tirt.comparison.comparing": ["Comparison", "compare"],
     "tirt.host.errors": ["InputError"],
-    "tirt.host.estimate": ["Estimate"],
-    "tirt.host.merging": ["merge"],
-    "tirt.host.render_files": ["load_render"],
-    "tirt.host.options": ["RenderWarning"],
-    "tirt.host.result": ["Interrupted", "Result"],
-    "tirt.host.scene_files": ["load_scene"],
-    "tirt.host.traces": ["Bounce", "Trace"],
+    "tirt.lab.estimate": ["Estimate"],
+    "tirt.renders.merging": ["merge"],
+    "tirt.renders.render_files": ["load_render"],
+    "tirt.renders.options": ["RenderWarning"],
+    "tirt.renders.result": ["Interrupted", "Result"],
+    "tirt.description.scene_files": ["load_scene"],
+    "tirt.renders.traces": ["Bounce", "Trace"],
     "tirt.lab.checks": ["Check", "check_directions", "check_material", "check_sampler"],
     "tirt.lab.convergence": ["Convergence", "converge"],
     "tirt.lab.integrals": ["integrate"],
@@ -28,29 +28,29 @@ if TYPE_CHECKING:
     from tirt.api import trace as trace
     from tirt.comparison.comparing import Comparison as Comparison
     from tirt.comparison.comparing import compare as compare
+    from tirt.description.scene import *  # noqa: F403
+    from tirt.description.scene_files import load_scene as load_scene
     from tirt.host.errors import InputError as InputError
-    from tirt.host.estimate import Estimate as Estimate
-    from tirt.host.merging import merge as merge
-    from tirt.host.options import RenderWarning as RenderWarning
-    from tirt.host.render_files import load_render as load_render
-    from tirt.host.result import Interrupted as Interrupted
-    from tirt.host.result import Result as Result
-    from tirt.host.scene import *  # noqa: F403
-    from tirt.host.scene_files import load_scene as load_scene
-    from tirt.host.traces import Bounce as Bounce
-    from tirt.host.traces import Trace as Trace
     from tirt.lab.checks import Check as Check
     from tirt.lab.checks import check_directions as check_directions
     from tirt.lab.checks import check_material as check_material
     from tirt.lab.checks import check_sampler as check_sampler
     from tirt.lab.convergence import Convergence as Convergence
     from tirt.lab.convergence import converge as converge
+    from tirt.lab.estimate import Estimate as Estimate
     from tirt.lab.integrals import integrate as integrate
     from tirt.live.previewing import preview as preview
+    from tirt.renders.merging import merge as merge
+    from tirt.renders.options import RenderWarning as RenderWarning
+    from tirt.renders.render_files import load_render as load_render
+    from tirt.renders.result import Interrupted as Interrupted
+    from tirt.renders.result import Result as Result
+    from tirt.renders.traces import Bounce as Bounce
+    from tirt.renders.traces import Trace as Trace
 else:
 
     def _homes() -> dict[str, str]:
-        modules = _MODULES | {"tirt.host.scene": importlib.import_module("tirt.host.scene").__all__}
+        modules = _MODULES | {"tirt.description.scene": importlib.import_module("tirt.description.scene").__all__}
         return {name: module for module, names in modules.items() for name in names}
 
     def __getattr__(name: str) -> object:

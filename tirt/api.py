@@ -8,17 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
+from tirt.description.scene import Scene
+from tirt.description.scene_files import SceneSource
 from tirt.host import images, limits, machine
-from tirt.host.backends import checked_backend, render_needs
 from tirt.host.errors import InputError, OptionError
-from tirt.host.options import Options, RenderWarning, checked_switch, resolve_options, whole_number
-from tirt.host.output import Checkpoints, Output
-from tirt.host.result import Interrupted, Result
-from tirt.host.scene import Scene
-from tirt.host.scene_files import SceneSource
-from tirt.host.traces import Trace
 from tirt.packing.recent import checked_scene, packed_scene
 from tirt.packing.tables import Packed
+from tirt.renders.backends import checked_backend, render_needs
+from tirt.renders.options import Options, RenderWarning, checked_switch, resolve_options, whole_number
+from tirt.renders.output import Checkpoints, Output
+from tirt.renders.result import Interrupted, Result
+from tirt.renders.traces import Trace
 
 
 def render(

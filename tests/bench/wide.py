@@ -95,7 +95,7 @@ def _first_call(scene, options, out, cache):
 def commands(backend):
     from large_scenes import UNTUNED, scene_named
 
-    from tirt.host.scene_writing import toml_of
+    from tirt.description.scene_writing import toml_of
 
     print("Whole commands in s, with an empty cache and a warm one; then their parts, one after another")
     cases = [(name, {}) for name in scene_names()] + [("cornell", {"width": 3840, "height": 2160, "spp": 16})]

@@ -10,8 +10,8 @@ import numpy as np
 from timing import resident_megabytes
 
 import tirt
-from tirt.host.options import Options
-from tirt.host.scene_writing import scene_text
+from tirt.description.scene_writing import scene_text
+from tirt.renders.options import Options
 
 sys.path.append(str(Path(__file__).parent.parent))
 SIZE = {"width": 1280, "height": 720}

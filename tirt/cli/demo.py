@@ -47,7 +47,7 @@ def demo(
         return
     machine.wake_cuda(backend)
     from tirt.cli import plots, reports
-    from tirt.host.options import choice
+    from tirt.renders.options import choice
 
     if show:
         if choice("demo", demo, list(demos.DEMOS)) not in ("pi", "dirs") or forever or csv or plot or json:
@@ -79,7 +79,7 @@ def demo(
 
 def _show_points(demo: str, samples: int | None, seed: int, backend: str) -> None:
     from tirt.demos.lab import open_lab
-    from tirt.host.options import whole_number
+    from tirt.renders.options import whole_number
 
     samples = whole_number("samples", SHOWN if samples is None else samples, demos.FEWEST_SAMPLES, MOST_SHOWN)
     machine.check_display("leave out --show, and draw the points with --plot")

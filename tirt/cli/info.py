@@ -16,7 +16,7 @@ def info(*, json: bool = False) -> None:
     """
     from tirt.device import backend
     from tirt.device.prelude import ti
-    from tirt.host import backends
+    from tirt.renders import backends
 
     backend.start("auto")
     chosen = str(backend.name())

@@ -55,7 +55,7 @@ def render(
     """
     started = perf_counter()
     machine.wake_cuda(backend)
-    from tirt.host import scene_files
+    from tirt.description import scene_files
 
     path = out or f"{scene_files.scene_name(scene)}.{'exr' if resume else 'png'}"
     interruption = None

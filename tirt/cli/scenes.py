@@ -22,7 +22,7 @@ def scenes(scene: str | None = None, *, out: str | None = None, json: bool = Fal
         return
     if json:
         raise OptionError("json", "goes with the list of scenes, not with one scene")
-    from tirt.host import scene_writing
+    from tirt.description import scene_writing
 
     if out is None:
         for line in scene_writing.scene_text(scene).expandtabs().splitlines():

@@ -38,7 +38,7 @@ def print_table(rows: Sequence[Mapping[str, object]]) -> None:
 
 
 def device_name(backend: str) -> str:
-    from tirt.host import backends
+    from tirt.renders import backends
 
     return backend if backend == "cpu" else f"{backend} ({backends.device_of(backend)})"
 

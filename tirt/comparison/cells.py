@@ -9,7 +9,7 @@ import numpy as np
 from tirt.comparison.clipping import clipping_terms, lost_to_clipping
 from tirt.comparison.pictures import Picture
 from tirt.host import images, machine
-from tirt.host.geometry import Array
+from tirt.host.arrays import Array
 from tirt.host.noise import DARK
 
 SMALLEST_CELL, JPEG_CELL = 4, 16

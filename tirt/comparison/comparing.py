@@ -14,9 +14,9 @@ from tirt.comparison.readings import Cause, best_reading
 from tirt.comparison.references import SceneReference
 from tirt.comparison.regions import Region, worst_region, write_map
 from tirt.comparison.verdicts import judge_first_that_fits
+from tirt.description.scene_files import SceneSource
 from tirt.host import files, images, sheets
 from tirt.host.errors import InputError, OptionError
-from tirt.host.scene_files import SceneSource
 
 TOO_NOISY = "it is too noisy, too small or too often clipped to tell; take more samples"
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from tirt.comparison.cells import block_sums, linear_pair
 from tirt.comparison.pictures import Picture
-from tirt.host.geometry import Array
+from tirt.host.arrays import Array
 
 REACH = 3
 MOST_PIXELS, STRIP = 2**19, 64

@@ -14,10 +14,11 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from tirt.comparison.ppm import at_pixel, read_ppm
-from tirt.host import exr, files, images, limits, render_files
+from tirt.host import files, images, limits
+from tirt.host.arrays import Array
 from tirt.host.errors import InputError, quoted, unknown
-from tirt.host.geometry import Array
-from tirt.host.result import Result
+from tirt.renders import exr, render_files
+from tirt.renders.result import Result
 
 ImageSource: TypeAlias = str | os.PathLike[str] | Result | Array
 Encoding: TypeAlias = tuple[str | float, ...]  # the gammas that were applied, each "srgb" or a number

@@ -6,8 +6,8 @@ import re
 import numpy as np
 
 from tirt.host import limits
+from tirt.host.arrays import Array
 from tirt.host.errors import InputError, quoted
-from tirt.host.geometry import Array
 
 _GAP = rb"(?:\s|#[^\r\n]*+)"
 HEADER = re.compile(rb"%b*+(P[36])" % _GAP + (rb"%b++(\d{1,9})" % _GAP) * 3 + rb"(?:#[^\r\n]*+)?(?:\s|\Z)")

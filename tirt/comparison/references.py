@@ -7,12 +7,12 @@ from pathlib import Path
 from tirt import scenes
 from tirt.api import render
 from tirt.comparison.pictures import Picture, load_picture
+from tirt.description.scene import Image, Noise, Scene, paint_of, textures_in
+from tirt.description.scene_files import SceneSource, is_built_in_python, load_scene, scene_path
 from tirt.host import images
-from tirt.host.backends import checked_backend, is_gpu, render_needs
-from tirt.host.options import resolve_options
-from tirt.host.result import Result
-from tirt.host.scene import Image, Noise, Scene, paint_of, textures_in
-from tirt.host.scene_files import SceneSource, is_built_in_python, load_scene, scene_path
+from tirt.renders.backends import checked_backend, is_gpu, render_needs
+from tirt.renders.options import resolve_options
+from tirt.renders.result import Result
 
 SEED = 2**32 - 2  # one that the image is unlikely to have
 CPU_SAMPLES, GPU_SAMPLES = 2**23, 2**30  # a few seconds, and on a large GPU a fraction of one

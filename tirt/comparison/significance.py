@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from tirt.comparison.cells import Cells, block_sums
-from tirt.host.geometry import Array
+from tirt.host.arrays import Array
 from tirt.host.noise import DARK
 
 FALSE_ALARMS = 1e-3  # of all tests together, if noise were normal; the guards below are for where it is not

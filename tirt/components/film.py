@@ -8,7 +8,7 @@ from tirt.components.spread import Spread, ends_large_batch, ends_small_batch, s
 from tirt.device import backend, read_back
 from tirt.device.bits import is_finite, not_a_number
 from tirt.device.prelude import Array, Record, Template, ti, vec2, vec3
-from tirt.host import geometry, limits
+from tirt.host import arrays, limits
 from tirt.host.noise import DARK
 
 SMALLEST_CAPACITY = 2**19
@@ -77,7 +77,7 @@ class Film:
     def mean_at(self, pixel: ti.i32) -> vec3:
         return _mean(self.small[pixel].mean, self.excess[pixel], self.kept[pixel])
 
-    def develop(self, image: geometry.Array, stratifies: bool, steepest: float) -> int:
+    def develop(self, image: arrays.Array, stratifies: bool, steepest: float) -> int:
         """Fills `image[0]` with the means and `image[1]` with their standard errors, or NaN where they are unknown.
 
         Returns how many pixels dropped a sample.

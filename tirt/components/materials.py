@@ -5,10 +5,10 @@
 
 import math
 
+from tirt.description.scene import Dielectric, Lambertian, Light, Medium, Metal
 from tirt.device.maths import fast_sqrt, unit
 from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
 from tirt.device.warps import pdf_cosine, pdf_sphere, sample_cosine, sample_sphere, turn_to
-from tirt.host.scene import Dielectric, Lambertian, Light, Medium, Metal
 from tirt.packing.materials import MATERIAL_KINDS
 
 LAMBERTIAN, METAL, DIELECTRIC, MEDIUM, LIGHT = map(MATERIAL_KINDS.index, (Lambertian, Metal, Dielectric, Medium, Light))

@@ -15,8 +15,9 @@ from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar
 
 from tirt.device.prelude import ti
-from tirt.host import backends, machine, vulkan
+from tirt.host import machine, vulkan
 from tirt.host.errors import OptionError
+from tirt.renders import backends
 
 STALE_LOCK_SECONDS = 10
 CPU_LOOP_CHUNK = 512  # Taichi gives a CPU thread at least this many turns of a parallel loop

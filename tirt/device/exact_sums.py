@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from tirt.device.prelude import Array, ti
-from tirt.host import geometry
+from tirt.host import arrays
 
 LIMB_BITS, LIMBS = 32, 66  # spans every f64; an i64 limb has room for 2³¹ terms
 UNIT = Fraction(1, 2**1074)  # the smallest f64
@@ -35,7 +35,7 @@ class ExactSums:
                 ti.atomic_add(self.limbs[row, place // LIMB_BITS + limb, column], ti.select(term < 0, -part, part))
         return bits >> 52 < 2047
 
-    def take(self, rows: int, columns: int) -> geometry.Array:
+    def take(self, rows: int, columns: int) -> arrays.Array:
         """These sums, as Python integers that count `UNIT`s. They start again from zero."""
         limbs = np.empty((rows, LIMBS, columns), np.int64)
         self._move_to(limbs)

@@ -10,7 +10,7 @@ import numpy as np
 from tirt.device import backend
 from tirt.device.prelude import ti
 from tirt.host import limits, machine
-from tirt.host.geometry import Array
+from tirt.host.arrays import Array
 
 SMALLEST_CAPACITY = 3 * 2**20
 HELPERS, BYTES_A_HELPER = 4, 2**22
@@ -33,7 +33,7 @@ def blank(shape: tuple[int, ...]) -> Iterator[Callable[[], Array]]:
     def prepare() -> Array:
         _touch(first)
         wait(touched)
-        pinning.enter_context(machine.pinned(floats.ctypes.data, floats.nbytes))
+        pinning.enter_context(machine.pinned(floats))
         return floats
 
     prepared = helpers.submit(prepare)

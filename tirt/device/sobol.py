@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tirt.host.geometry import Array
+from tirt.host.arrays import Array
 
 PAIRS = 64  # later ones reuse these orders, scrambled afresh
 ORDERS_FILE = Path(__file__).with_name("sobol_orders.txt")

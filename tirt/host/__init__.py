@@ -1,1 +1,1 @@
-"""What needs no Taichi: errors, options, scenes, packing and image files."""
+"""What all the rest builds on: errors, limits, files, images, statistics and the machine. No Taichi."""

@@ -7,8 +7,8 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from tirt.host import files
+from tirt.host.arrays import Array
 from tirt.host.errors import OptionError, quoted
-from tirt.host.geometry import Array
 
 _JPEG = {"format": "JPEG", "quality": 95, "subsampling": 0}
 # Noise hardly compresses, so a higher level would only cost time.

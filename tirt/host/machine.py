@@ -11,6 +11,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from tirt.host.errors import InputError
 
@@ -41,13 +42,8 @@ def cuda_processors() -> int:
 
 def wake_cuda(backend: str) -> None:
     """Makes, on another thread, the CUDA context that Taichi will ask for, while this one imports Taichi."""
-
-    def make_context() -> None:
-        if driver := _cuda_driver():
-            driver.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0)
-
     if backend.lower() in ("auto", "cuda"):
-        threading.Thread(target=make_context).start()
+        threading.Thread(target=_cuda_context).start()
 
 
 def wait_for_cuda() -> None:
@@ -59,22 +55,29 @@ def copy_from_cuda(to_address: int, from_address: int, size: int) -> None:
 
 
 @contextlib.contextmanager
-def pinned(address: int, size: int) -> Iterator[None]:
-    """Lets the GPU write straight to this memory, four times as fast. If the driver declines, copies still work."""
-    driver, context = _cuda_driver(), ctypes.c_void_p()
-    assert driver
-    driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0)
-    driver.cuCtxSetCurrent(context)
-    declined = driver.cuMemHostRegister_v2(ctypes.c_uint64(address), ctypes.c_uint64(size), 0)
-    try:
+def pinned(array: Any) -> Iterator[None]:
+    """Lets the GPU write straight to a NumPy array, four times as fast. If the driver declines, copies still work."""
+    address = ctypes.c_uint64(array.ctypes.data)
+    with contextlib.ExitStack() as undo:
+        with contextlib.suppress(RuntimeError):
+            _call_cuda("cuMemHostRegister_v2", address, ctypes.c_uint64(array.nbytes), 0)
+            undo.callback(_call_cuda, "cuMemHostUnregister", address)
         yield
-    finally:
-        if not declined:
-            driver.cuMemHostUnregister(ctypes.c_uint64(address))
+
+
+@functools.cache
+def _cuda_context() -> ctypes.c_void_p:
+    """The one that Taichi uses too."""
+    context = ctypes.c_void_p()
+    if driver := _cuda_driver():
+        driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0)
+    return context
 
 
 def _call_cuda(function: str, *arguments: object) -> None:
-    if error := getattr(_cuda_driver(), function)(*arguments):
+    driver = _cuda_driver()
+    assert driver
+    if error := driver.cuCtxSetCurrent(_cuda_context()) or getattr(driver, function)(*arguments):
         raise RuntimeError(f"CUDA error {error} in {function}")
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tirt.host.geometry import Array
+from tirt.host.arrays import Array
 from tirt.host.images import bands
 
 DARK = 0.01  # relMSE is variance / (value² + DARK), so that black does not count without limit

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tirt.host import files, images
-from tirt.host.geometry import Array
+from tirt.host.arrays import Array
 
 EXTENSIONS = tuple(images.PILLOW_FORMATS)
 SMALLEST_PANEL, MARGIN, LABEL_HEIGHT = 300, 8, 26

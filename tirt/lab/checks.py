@@ -10,17 +10,17 @@ from numpy.typing import ArrayLike
 
 from tirt.components.materials import pdf_scattering, sample_scattering
 from tirt.components.rays import Surface
+from tirt.description.scene import Camera, Material, Scene, Sphere
+from tirt.description.scene_files import load_scene
 from tirt.device import backend
 from tirt.device.prelude import Array, Template, ti, vec3
 from tirt.device.samplers import Sample, pixel_key, sampler_named, stride_for
-from tirt.host import geometry
+from tirt.host import arrays
 from tirt.host.errors import InputError
-from tirt.host.options import SAMPLERS, choice, number_between
-from tirt.host.scene import Camera, Material, Scene, Sphere
-from tirt.host.scene_files import load_scene
 from tirt.host.statistics import chi_squared
 from tirt.lab.constants import is_taichi_function
 from tirt.packing.scenes import pack
+from tirt.renders.options import SAMPLERS, choice, number_between
 from tirt.transport.world import upload_world
 
 FALSE_ALARMS = 1e-5
@@ -53,11 +53,11 @@ def check_directions(sample: Callable[..., Any], pdf: Callable[..., Any]) -> Che
             raise InputError(name, "must be a function marked @ti.func")
     what, directions = "directions follow their pdf", on_device(sample, uniform_numbers())
     directions = directions[directions.any(axis=1)]
-    if not len(directions) or not np.allclose(geometry.length(directions), 1, rtol=0, atol=1e-5):
+    if not len(directions) or not np.allclose(arrays.length(directions), 1, rtol=0, atol=1e-5):
         return Check(what, 0, "they are not all unit vectors")
     # Bins of equal area fill the cone that holds the samples, however narrow, and one more ring holds the rest.
     frame = np.linalg.svd(directions.sum(axis=0, keepdims=True))[2][::-1]
-    x, y, z = frame @ geometry.unit(directions).T
+    x, y, z = frame @ arrays.unit(directions).T
     if z.mean() < 0:
         frame, x, y, z = -frame, -x, -y, -z
     drops = np.r_[np.linspace(0, np.clip(1.05 * (1 - z.min()), 1e-6, 2), BINS + 1), 2]
@@ -69,7 +69,7 @@ def check_directions(sample: Callable[..., Any], pdf: Callable[..., Any]) -> Che
     return Check(what, p_value, f"the pdf sums to {chances.sum():.3f}, and {len(z) / SAMPLES:.3f} of the samples go on")
 
 
-def _integrals(pdf: Callable[..., Any], frame: geometry.Array, drops: geometry.Array) -> tuple[geometry.Array, ...]:
+def _integrals(pdf: Callable[..., Any], frame: arrays.Array, drops: arrays.Array) -> tuple[arrays.Array, ...]:
     """Over each bin, from jittered points; and their variances, which a pdf with a sharp rim makes large."""
     shape = (len(drops) - 1, POINTS_PER_BIN, BINS, POINTS_PER_BIN)
     down, around = np.random.default_rng(2).random((2, *shape))
@@ -125,11 +125,11 @@ def check_sampler(sampler: str) -> Check:
     return Check(f"{sampler} is uniform", min(len(tests) * p_values[worst], 1.0), f"the worst test: {worst}")
 
 
-def uniform_numbers() -> geometry.Array:
+def uniform_numbers() -> arrays.Array:
     return np.random.default_rng(1).integers(0, 2**24, (SAMPLES, 3)) / 2**24
 
 
-def on_device(function: Callable[..., Any], vectors: geometry.Array) -> geometry.Array:
+def on_device(function: Callable[..., Any], vectors: arrays.Array) -> arrays.Array:
     """A `@ti.func` of each row."""
 
     @ti.kernel  # anew each time, as the function may read values that have changed
@@ -152,7 +152,7 @@ def numbers_of(
     index: ArrayLike = 0,
     dimension: ArrayLike = 0,
     strata: int = 8,
-) -> geometry.Array:
+) -> arrays.Array:
     """A sampler's pairs of numbers. Broadcasts over the four parts of an address."""
     addresses = np.stack(np.broadcast_arrays(seed, pixel, index, dimension), axis=-1).astype(np.int32)
     numbers = np.empty((addresses.size // 4, 2), np.float32)

@@ -11,15 +11,15 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tirt.api import render
+from tirt.description.scene_files import SceneSource, load_scene
 from tirt.host import files, images, limits, sheets
-from tirt.host.backends import checked_backend, is_gpu
-from tirt.host.geometry import Array
+from tirt.host.arrays import Array
 from tirt.host.noise import DARK
-from tirt.host.options import INTEGRATORS, SAMPLERS, choices, resolve_options, whole_number
-from tirt.host.result import Result
-from tirt.host.scene_files import SceneSource, load_scene
 from tirt.host.statistics import fitted_slope
 from tirt.lab import crops
+from tirt.renders.backends import checked_backend, is_gpu
+from tirt.renders.options import INTEGRATORS, SAMPLERS, choices, resolve_options, whole_number
+from tirt.renders.result import Result
 
 Row: TypeAlias = dict[str, Any]
 

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tirt.description.identity import Identity
+from tirt.description.scene import Scene
 from tirt.host import images, sheets
+from tirt.host.arrays import Array
 from tirt.host.errors import OptionError, quoted
-from tirt.host.geometry import Array
-from tirt.host.identity import Identity
-from tirt.host.options import Options
-from tirt.host.scene import Scene
 from tirt.packing.scenes import cropped, pack
+from tirt.renders.options import Options
 
 SPP, REFERENCE_SPP = 64, 2048
 WIDTH, HEIGHT = 48, 36

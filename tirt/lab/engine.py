@@ -13,13 +13,13 @@ from tirt.device import backend
 from tirt.device.exact_sums import UNIT
 from tirt.device.prelude import ti
 from tirt.host import limits
-from tirt.host.backends import LAB_NEEDS
+from tirt.host.arrays import Array
 from tirt.host.errors import InputError
-from tirt.host.estimate import Estimate, from_sums
-from tirt.host.geometry import Array
-from tirt.host.sampling_plan import SamplingPlan
+from tirt.lab.estimate import Estimate, from_sums
 from tirt.lab.kernels import BAD_JOB, NO_JOB, Totals, keep_values, summing_kernel
 from tirt.lab.numbers import numbers_for
+from tirt.lab.sampling_plan import SamplingPlan
+from tirt.renders.backends import LAB_NEEDS
 
 Trial: TypeAlias = Callable[..., Any]
 

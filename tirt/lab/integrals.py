@@ -11,15 +11,15 @@ from tirt.device import warps
 from tirt.device.bits import not_a_number
 from tirt.device.prelude import Template, ti
 from tirt.host import limits
-from tirt.host.backends import LAB_NEEDS, checked_backend
-from tirt.host.domains import checked_domain
+from tirt.host.arrays import Array
 from tirt.host.errors import InputError, OptionError, quoted
-from tirt.host.estimate import Estimate
-from tirt.host.geometry import Array
-from tirt.host.sampling_plan import REPLICATES, SamplingPlan, plan_sampling
 from tirt.lab.constants import baked_in, is_taichi_function
+from tirt.lab.domains import checked_domain
 from tirt.lab.engine import NotFinite, Trial, average, values_of
+from tirt.lab.estimate import Estimate
 from tirt.lab.kernels import as_vector
+from tirt.lab.sampling_plan import REPLICATES, SamplingPlan, plan_sampling
+from tirt.renders.backends import LAB_NEEDS, checked_backend
 
 Function: TypeAlias = Callable[..., Any]
 Shape: TypeAlias = tuple[str, int, bool]  # what of a domain a kernel is compiled for

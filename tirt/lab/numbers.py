@@ -8,7 +8,7 @@ from tirt.device import backend
 from tirt.device.prelude import Template, ti
 from tirt.device.samplers import Independent, Sobol, random_words, sampler_named
 from tirt.host import limits
-from tirt.host.sampling_plan import PRECISIONS, SamplingPlan
+from tirt.lab.sampling_plan import PRECISIONS, SamplingPlan
 
 LOW_BITS = 2**30  # dimension + this holds a double's low bits
 

@@ -5,9 +5,9 @@ import math
 import msgspec
 import numpy as np
 
+from tirt.description.scene import Camera
 from tirt.host import limits
-from tirt.host.geometry import Array, cross, length, unit
-from tirt.host.scene import Camera
+from tirt.host.arrays import Array, cross, length, unit
 
 NEAREST_THE_POLE = math.radians(1)
 DIGITS = 6  # of the distance to `lookat`

@@ -5,11 +5,11 @@ import numpy as np
 from tirt.components.film import Film
 from tirt.device import backend, read_back
 from tirt.device.prelude import Array, Template, ti
-from tirt.host import geometry, images
+from tirt.host import arrays, images
 from tirt.host.noise import DARK
-from tirt.host.traces import Trace
 from tirt.live.window import to_words
 from tirt.packing.tables import Columns
+from tirt.renders.traces import Trace
 
 LEVELS = 4096  # spaced by the square root of the value, they come within a tenth of an 8-bit step
 NO_SAMPLE = int(to_words(np.array(images.NO_SAMPLE_COLOUR)))
@@ -18,7 +18,7 @@ ERROR_LEGEND = "black 0.1%, blue 1%, orange 10%, white 100%"
 POINTS_A_RAY = 1500
 
 
-def tone_mapped(film: Film, width: int, height: int, stops: float) -> geometry.Array:
+def tone_mapped(film: Film, width: int, height: int, stops: float) -> arrays.Array:
     """The means, brightened by so many stops, in sRGB."""
     words = np.empty((height, width), np.float32)  # which holds 24 bits exactly
     with read_back.filling(words) as floats:
@@ -41,7 +41,7 @@ def _tone_map(film: Template, levels: Template, gain: ti.f32, pixels: ti.i32, wo
         words[pixel] = ti.select(film.kept[pixel] > 0, word, NO_SAMPLE)
 
 
-def error_map(mean: geometry.Array, stderr: geometry.Array) -> geometry.Array:
+def error_map(mean: arrays.Array, stderr: arrays.Array) -> arrays.Array:
     """Each pixel's relative error, on a logarithmic scale."""
     decades = np.log10(list(ERROR_COLOURS))
     steps = np.linspace(decades[0], decades[-1], 256)
@@ -57,7 +57,7 @@ def error_map(mean: geometry.Array, stderr: geometry.Array) -> geometry.Array:
     return words
 
 
-def points_along(trace: Trace, escape: float) -> geometry.Array:
+def points_along(trace: Trace, escape: float) -> arrays.Array:
     """A ray that leaves the scene is drawn `escape` long."""
     starts = np.array([step.origin for step in trace.bounces])
     ends = np.array([step.point or np.add(step.origin, np.multiply(escape, step.direction)) for step in trace.bounces])
@@ -65,10 +65,10 @@ def points_along(trace: Trace, escape: float) -> geometry.Array:
     return np.linspace(starts, ends, count).reshape(-1, 3)
 
 
-def projected(points: geometry.Array, camera: Columns, width: int, height: int) -> tuple[geometry.Array, ...]:
+def projected(points: arrays.Array, camera: Columns, width: int, height: int) -> tuple[arrays.Array, ...]:
     """The rows and columns of the pixels that show points, given in the device's space."""
     right, down, top_left, position = (camera[name][0] for name in ("right", "down", "top_left", "position"))
-    x, y, depth = np.array([right, down, geometry.cross(right, down)]) @ (points - position).T
+    x, y, depth = np.array([right, down, arrays.cross(right, down)]) @ (points - position).T
     with np.errstate(all="ignore"):
         x, y = ((along / depth - top_left @ axis) / camera["pixel_size"][0] for along, axis in ((x, right), (y, down)))
     shown = (depth > 0) & (x >= 0) & (x < width) & (y >= 0) & (y < height)

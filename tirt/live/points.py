@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tirt.host.geometry import Array
+from tirt.host.arrays import Array
 from tirt.live.window import BACKGROUND, DIM, Line, Window
 
 SIDE, RADIUS = 400, 185  # in pixels, of each half and of the unit circle in it

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import msgspec
 
+from tirt.description.scene import Scene
+from tirt.description.scene_files import SceneSource, load_scene, scene_name
 from tirt.host import files, images, machine
-from tirt.host.backends import checked_backend
 from tirt.host.errors import OptionError
-from tirt.host.options import INTEGRATORS, SAMPLERS, choices, resolve_options
-from tirt.host.scene import Scene
-from tirt.host.scene_files import SceneSource, load_scene, scene_name
 from tirt.live.settings import Method, Settings
 from tirt.live.watching import Watch
+from tirt.renders.backends import checked_backend
+from tirt.renders.options import INTEGRATORS, SAMPLERS, choices, resolve_options
 
 
 def preview(

@@ -8,15 +8,15 @@ from dataclasses import replace
 import numpy as np
 
 from tirt.components.film import blank_film
+from tirt.description.scene import Camera, Scene
 from tirt.host import noise
-from tirt.host.geometry import Array
-from tirt.host.options import Options
-from tirt.host.result import Position
-from tirt.host.scene import Camera, Scene
-from tirt.host.traces import Trace
+from tirt.host.arrays import Array
 from tirt.live import pictures
 from tirt.packing.scenes import camera_table, pack
 from tirt.packing.tables import Columns
+from tirt.renders.options import Options
+from tirt.renders.result import Position
+from tirt.renders.traces import Trace
 from tirt.transport.accumulation import Accumulation
 from tirt.transport.schedule import Schedule, power_of_two_within
 from tirt.transport.stopping import FIRST_CHECK

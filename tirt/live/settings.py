@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tirt.description.scene import Scene
 from tirt.host import limits
 from tirt.host.errors import OptionError
-from tirt.host.options import INTEGRATORS, SAMPLERS, Options, resolve_options
-from tirt.host.scene import Scene
+from tirt.renders.options import INTEGRATORS, SAMPLERS, Options, resolve_options
 
 CONVERGED_ERROR, CONVERGED_SPP = 0.004, 2**16  # that error is about one step of an 8-bit value
 USUAL_SCREEN = (1800, 880)  # the room for a picture on one of 1920 x 1080

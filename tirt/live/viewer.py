@@ -4,11 +4,11 @@ import sys
 
 import numpy as np
 
+from tirt.description.scene import Camera, Scene
+from tirt.description.scene_files import SceneSource, load_scene, scene_name
 from tirt.host import files, images
+from tirt.host.arrays import Array, length
 from tirt.host.errors import InputError, printable
-from tirt.host.geometry import Array, length
-from tirt.host.scene import Camera, Scene
-from tirt.host.scene_files import SceneSource, load_scene, scene_name
 from tirt.live import moves, panel, pictures
 from tirt.live.refining import Refiner
 from tirt.live.settings import NARROWEST_WINDOW, Settings, magnification

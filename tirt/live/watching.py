@@ -2,9 +2,9 @@
 
 import time
 
+from tirt.description.scene import Scene, images_of
+from tirt.description.scene_files import SceneSource, scene_path
 from tirt.host import files
-from tirt.host.scene import Scene, images_of
-from tirt.host.scene_files import SceneSource, scene_path
 
 SETTLING_SECONDS = 0.04  # an editor may empty or move the file before it writes
 

@@ -11,8 +11,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from tirt.device.prelude import ti
+from tirt.host.arrays import Array
 from tirt.host.errors import printable
-from tirt.host.geometry import Array
 
 BACKGROUND, BRIGHT, DIM, ALARM, MARK = 0x1B1D21, 0xEEEEEE, 0x9AA0A8, 0xFF8070, 0xFFE040
 FONT_SIZE, LINE_HEIGHT, MARGIN = 13, 18, 8

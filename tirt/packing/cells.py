@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tirt.host.geometry import Array, Bounds
+from tirt.description.geometry import Bounds
+from tirt.host.arrays import Array
 
 MOST_CELLS_A_SIDE = 2**14
 STEPS_PER_HALVING = 4

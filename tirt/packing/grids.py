@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tirt.host.geometry import Array, Bounds
+from tirt.description.geometry import Bounds
+from tirt.host.arrays import Array
 from tirt.packing.cells import cells_of, finest_of, longest_sides, places_of, possible_sizes, sample_of
 from tirt.packing.groups import grouped
 from tirt.packing.shapes import Shapes

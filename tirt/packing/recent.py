@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from tirt.host.identity import Identity, identify
-from tirt.host.options import Options
-from tirt.host.scene import Scene, images_of
-from tirt.host.scene_files import SceneSource, load_scene, scene_name
-from tirt.host.scene_tables import as_bytes
+from tirt.description.identity import Identity, identify
+from tirt.description.scene import Scene, images_of
+from tirt.description.scene_files import SceneSource, load_scene, scene_name
+from tirt.description.scene_tables import as_bytes
 from tirt.packing.scenes import pack
 from tirt.packing.tables import Packed
+from tirt.renders.options import Options
 
 Made = TypeVar("Made")
 _last: dict[str, tuple[object, Any]] = {}

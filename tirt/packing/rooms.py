@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tirt.host.geometry import Array, Bounds, Quads
+from tirt.description.geometry import Bounds, Quads
+from tirt.host.arrays import Array
 
 FEWEST_WALLS = 2  # a room costs about as much as two quads
 MOST_CANDIDATES = 32  # walls are among the largest quads

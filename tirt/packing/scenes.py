@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from tirt.description.scene import Camera, Lambertian, Light, Medium, Scene
 from tirt.host import machine
-from tirt.host.geometry import Array, cross, unit
-from tirt.host.scene import Camera, Lambertian, Light, Medium, Scene
+from tirt.host.arrays import Array, cross, unit
 from tirt.packing import rooms
 from tirt.packing.grids import Grids
 from tirt.packing.materials import Materials, rgb

@@ -9,8 +9,9 @@ from typing import Self
 
 import numpy as np
 
-from tirt.host.geometry import Array, Bounds, Boxes, Quads, Spheres, cross, dot, length, unit
-from tirt.host.scene import Camera, Dielectric, Image, Scene
+from tirt.description.geometry import Bounds, Boxes, Quads, Spheres
+from tirt.description.scene import Camera, Dielectric, Image, Scene
+from tirt.host.arrays import Array, cross, dot, length, unit
 from tirt.packing.materials import Materials
 from tirt.packing.tables import Columns
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from tirt.host.geometry import Array
-from tirt.host.scene import Scene
+from tirt.description.scene import Scene
+from tirt.host.arrays import Array
 
 Columns: TypeAlias = dict[str, Array]  # named like the members of a record in `tirt.components`
 Tables: TypeAlias = dict[str, Columns]

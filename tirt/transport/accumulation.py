@@ -10,9 +10,9 @@ from tirt.components.spread import steepest_gain
 from tirt.device import backend
 from tirt.device.samplers import sampler_named
 from tirt.host import machine
+from tirt.host.arrays import Array
 from tirt.host.errors import OptionError
-from tirt.host.geometry import Array
-from tirt.host.options import Options
+from tirt.renders.options import Options
 from tirt.transport.kernel import launch_of, queue_of_capacity, trace_jobs
 from tirt.transport.schedule import Schedule
 from tirt.transport.world import World

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tirt.description.identity import Identity
 from tirt.device import backend, read_back
 from tirt.host import machine, noise
-from tirt.host.backends import render_needs
-from tirt.host.geometry import Array
-from tirt.host.identity import Identity
-from tirt.host.options import Options
-from tirt.host.output import Checkpoints
-from tirt.host.result import Bookmark, Position, Result
+from tirt.host.arrays import Array
 from tirt.packing.tables import Packed
+from tirt.renders.backends import render_needs
+from tirt.renders.options import Options
+from tirt.renders.output import Checkpoints
+from tirt.renders.result import Bookmark, Position, Result
 from tirt.transport.accumulation import Accumulation
 from tirt.transport.schedule import Schedule
 from tirt.transport.stopping import Stopping

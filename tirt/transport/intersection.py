@@ -7,9 +7,9 @@ from tirt.components.materials import MEDIUM
 from tirt.components.rays import FAR, Hit, Surface
 from tirt.components.spheres import at_time, hit_sphere
 from tirt.components.textures import colour_at
+from tirt.description.scene import Medium
 from tirt.device.prelude import Several, Template, ti
 from tirt.device.tables import exists
-from tirt.host.scene import Medium
 from tirt.packing.materials import TEXTURE_KINDS
 
 

@@ -11,8 +11,8 @@ from tirt.components.spread import SMALL_BATCHES_PER_DOUBLING
 from tirt.device import backend
 from tirt.device.samplers import stride_for
 from tirt.host import machine
-from tirt.host.options import Options
-from tirt.host.result import Position
+from tirt.renders.options import Options
+from tirt.renders.result import Position
 
 SHADING_COST = 8  # costs are counted in shape tests
 MOST_JOBS_PER_PIXEL = 1024  # where possible, because one thread adds them up

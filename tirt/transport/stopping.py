@@ -4,8 +4,8 @@ import math
 import time
 from collections.abc import Callable
 
-from tirt.host.options import Options
-from tirt.host.result import Position
+from tirt.renders.options import Options
+from tirt.renders.result import Position
 
 FIRST_CHECK = 16  # fewer samples tell too little of their error
 MOST_GROWTH = 8  # of the samples, from one check to the next

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from tirt.components.rays import Surface
+from tirt.description.scene import Dielectric, Light, Material, Medium, Scene
 from tirt.device import backend
 from tirt.device.prelude import Array, Template, ti, vec3
 from tirt.device.samplers import Sample, sampler_named
-from tirt.host import geometry
-from tirt.host.options import Options
-from tirt.host.scene import Dielectric, Light, Material, Medium, Scene
-from tirt.host.traces import Bounce, Trace
+from tirt.host import arrays
 from tirt.packing.tables import Packed
+from tirt.renders.options import Options
+from tirt.renders.traces import Bounce, Trace
 from tirt.transport.accumulation import cut_short
 from tirt.transport.integrators import bounce, start_path
 from tirt.transport.intersection import shade
@@ -81,14 +81,14 @@ class Tracer:
         bounces, ends = zip(*self._bounces(notes), strict=True)
         return Trace(x, y, sample, _triple(totals[0]), ends[-1], list(bounces), self.options, str(backend.name()))
 
-    def _run(self, x: int, y: int, first: int, count: int) -> tuple[geometry.Array, geometry.Array]:
+    def _run(self, x: int, y: int, first: int, count: int) -> tuple[arrays.Array, arrays.Array]:
         options = self.options
         launch = launch_of(fixed_members(options) | {"first_pixel": y * options.width + x, "first_sample": first})
         totals, notes = np.zeros((count, 3), np.float32), np.zeros((options.max_depth, Note.n), np.float32)
         _replay(self.world, options.integrator, sampler_named(options.sampler), launch, totals, notes)
         return totals, notes
 
-    def _bounces(self, notes: geometry.Array) -> Iterator[tuple[Bounce, str]]:
+    def _bounces(self, notes: arrays.Array) -> Iterator[tuple[Bounce, str]]:
         """Each with why the path ends there, if it does."""
         throughput = np.ones(3)
         for depth, row in enumerate(notes, 1):
@@ -132,6 +132,6 @@ class Tracer:
         return "lost at Russian roulette" if self.options.integrator == "mis" else "ran out of throughput"
 
 
-def _triple(numbers: geometry.Array) -> tuple[float, float, float]:
+def _triple(numbers: arrays.Array) -> tuple[float, float, float]:
     x, y, z = (numbers + 0).tolist()  # adding 0 turns -0 into 0
     return x, y, z

@@ -9,8 +9,8 @@ from typing import Any, get_args
 import msgspec
 import numpy as np
 
+from tirt.description.scene import Material, Table, Texture
 from tirt.host.errors import InputError, quoted, unknown
-from tirt.host.scene import Material, Table, Texture
 
 TYPES: dict[str, dict[str, type[Table]]] = {
     family: {kind.__struct_config__.tag: kind for kind in get_args(union)}

@@ -8,10 +8,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tirt.host import images, limits, render_files
+from tirt.host import images, limits
+from tirt.host.arrays import Array
 from tirt.host.errors import InputError, OptionError
-from tirt.host.geometry import Array
-from tirt.host.result import Result, difference
+from tirt.renders import render_files
+from tirt.renders.result import Result, difference
 
 Source: TypeAlias = str | os.PathLike[str] | Result
 

@@ -7,10 +7,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from tirt.host import limits, texture_files
-from tirt.host.errors import InputError, folded, quoted, unknown
-from tirt.host.geometry import Quads, cross, length, vectors_of
-from tirt.host.scene import (
+from tirt.description import texture_files
+from tirt.description.geometry import Quads, vectors_of
+from tirt.description.scene import (
     SHAPE_KINDS,
     Camera,
     Checker,
@@ -24,7 +23,10 @@ from tirt.host.scene import (
     paint_of,
     textures_in,
 )
-from tirt.host.scene_tables import in_plain_words, known_keys, many, plain, table, typed
+from tirt.description.scene_tables import in_plain_words, known_keys, many, plain, table, typed
+from tirt.host import limits
+from tirt.host.arrays import cross, length
+from tirt.host.errors import InputError, folded, quoted, unknown
 
 PARALLEL = 1e-9  # the sine of an angle that is only rounding
 

@@ -1,40 +1,14 @@
 """Shapes as NumPy arrays, one row a shape, in double precision."""
 
-import itertools
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeAlias
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tirt.host.scene import Box, Quad, Sphere
-
-Array: TypeAlias = NDArray[Any]
-
-_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
-
-
-def dot(a: Array, b: Array) -> Array:
-    return np.asarray(np.einsum("...i,...i->...", a, b))
-
-
-def cross(a: Array, b: Array) -> Array:
-    """As `np.cross`, whose overhead would be a large part of packing a small scene."""
-    return np.asarray(a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT])
-
-
-def length(a: Array) -> Array:
-    return np.sqrt(dot(a, a))
-
-
-def unit(a: Array) -> Array:
-    return np.asarray(a / length(a)[..., None])
-
-
-def triples(values: Iterable[Iterable[float]]) -> Array:
-    return np.fromiter(itertools.chain.from_iterable(values), float).reshape(-1, 3)
+from tirt.description.scene import Box, Quad, Sphere
+from tirt.host.arrays import Array, cross, dot, length, triples, unit
 
 
 def vectors_of(shapes: Sequence[object], name: str) -> Array:

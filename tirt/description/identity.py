@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from tirt.description.scene import Image, Scene, images_of
 from tirt.host import files
-from tirt.host.scene import Image, Scene, images_of
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from tirt.description.identity import Identity
 from tirt.host import images, noise
+from tirt.host.arrays import Array
 from tirt.host.errors import quoted
-from tirt.host.geometry import Array
-from tirt.host.identity import Identity
-from tirt.host.options import Options
+from tirt.renders.options import Options
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class Result:
     def save(self, path: str | os.PathLike[str], gamma: str | float | None = None) -> None:
         """Writes a .png, .jpg, .ppm, .exr or .npy file atomically. `gamma` is "srgb" or a number."""
         if images.is_exr(path):
-            from tirt.host import render_files
+            from tirt.renders import render_files
 
             render_files.write_render(self, images.checked_output(path, gamma))
         else:

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from tirt.host import files, limits
+from tirt.host.arrays import Array
 from tirt.host.errors import InputError, did_you_mean, folded
-from tirt.host.geometry import Array
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "TGA")
 CHANNEL_BITS, WHITE = 10, 4 * 255  # an 8-bit value stays exact

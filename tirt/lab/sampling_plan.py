@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from tirt.host import limits
-from tirt.host.options import SAMPLERS, choice, whole_number
+from tirt.renders.options import SAMPLERS, choice, whole_number
 
 PRECISIONS: dict[str, Any] = {"double": np.float64, "single": np.float32}
 REPLICATES = 32  # the standard error is then itself known to 13%

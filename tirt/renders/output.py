@@ -6,11 +6,12 @@ import warnings
 from collections.abc import Callable
 from pathlib import Path
 
-from tirt.host import files, images, render_files
+from tirt.description.identity import Identity
+from tirt.host import files, images
 from tirt.host.errors import InputError, OptionError
-from tirt.host.identity import Identity
-from tirt.host.options import Options, RenderWarning
-from tirt.host.result import Result, difference
+from tirt.renders import render_files
+from tirt.renders.options import Options, RenderWarning
+from tirt.renders.result import Result, difference
 
 SHORTEST_INTERVAL, LONGEST_INTERVAL = 2, 60  # in seconds, between checkpoints
 LONG_RENDER_SECONDS = 60

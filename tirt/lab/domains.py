@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from tirt.host import limits
+from tirt.host.arrays import Array
 from tirt.host.errors import OptionError, quoted
-from tirt.host.geometry import Array
-from tirt.host.options import choice
+from tirt.renders.options import choice
 
 DIRECTIONS = {"sphere": 4 * math.pi, "hemisphere": 2 * math.pi}
 SLACK = 16  # in steps of rounding

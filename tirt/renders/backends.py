@@ -4,7 +4,7 @@ import sys
 
 from tirt.host import limits, machine, vulkan
 from tirt.host.errors import OptionError
-from tirt.host.options import choice
+from tirt.renders.options import choice
 
 BACKENDS = ("auto", "cuda", "cpu", "vulkan", "metal")
 SHADER_BACKENDS = ("vulkan", "metal")  # no 64-bit numbers, no assertions, and smaller buffers

@@ -10,12 +10,13 @@ import msgspec
 import numpy as np
 
 import tirt
-from tirt.host import exr, images
+from tirt.description.identity import Identity
+from tirt.host import images
+from tirt.host.arrays import Array
 from tirt.host.errors import InputError
-from tirt.host.geometry import Array
-from tirt.host.identity import Identity
-from tirt.host.options import Options
-from tirt.host.result import Bookmark, Position, Result
+from tirt.renders import exr
+from tirt.renders.options import Options
+from tirt.renders.result import Bookmark, Position, Result
 
 FORMAT = 1
 MEAN, STDERR = ["R", "G", "B"], ["stderr.R", "stderr.G", "stderr.B"]

@@ -11,8 +11,8 @@ from typing import Any
 import OpenEXR
 
 from tirt.host import files, limits, machine
+from tirt.host.arrays import Array
 from tirt.host.errors import InputError
-from tirt.host.geometry import Array
 
 _streams_in_use = threading.Lock()
 

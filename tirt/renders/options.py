@@ -10,9 +10,9 @@ from typing import Any
 
 from msgspec.structs import asdict
 
+from tirt.description.scene import RenderDefaults
 from tirt.host import limits
 from tirt.host.errors import OptionError, quoted, unknown
-from tirt.host.scene import RenderDefaults
 
 SAMPLERS = ("sobol", "stratified", "independent")
 INTEGRATORS = ("mis", "naive", "mixture", "random-walk")

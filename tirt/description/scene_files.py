@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TypeAlias
 
 from tirt import scenes
+from tirt.description.scene import Scene
+from tirt.description.scene_checks import checked, scene_from
 from tirt.host import files, limits, machine
 from tirt.host.errors import InputError, did_you_mean, quoted, unknown
-from tirt.host.scene import Scene
-from tirt.host.scene_checks import checked, scene_from
 
 SceneSource: TypeAlias = int | str | os.PathLike[str] | Scene
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import msgspec
 
+from tirt.description.scene import SHAPE_KINDS, Scene, images_of
+from tirt.description.scene_files import load_scene, read_text, scene_path
 from tirt.host import files
 from tirt.host.errors import InputError
-from tirt.host.scene import SHAPE_KINDS, Scene, images_of
-from tirt.host.scene_files import load_scene, read_text, scene_path
 
 
 def scene_text(source: str) -> str:

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from tirt.host.arrays import Array
 from tirt.host.errors import InputError
-from tirt.host.geometry import Array
-from tirt.host.sampling_plan import SamplingPlan
+from tirt.lab.sampling_plan import SamplingPlan
 
 
 @dataclass(frozen=True, eq=False)

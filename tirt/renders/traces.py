@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from tirt.description.scene import Scene
+from tirt.description.scene_files import SceneSource
 from tirt.host import text
-from tirt.host.options import Options
-from tirt.host.scene import Scene
-from tirt.host.scene_files import SceneSource
+from tirt.renders.options import Options
 
 Triple: TypeAlias = tuple[float, float, float]
 

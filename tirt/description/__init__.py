@@ -1,0 +1,1 @@
+"""A scene as typed data: its files, its checks and its identity. No Taichi."""
