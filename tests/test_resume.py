@@ -254,7 +254,7 @@ def test_ctrl_c_in_the_middle_of_a_launch_counts_no_sample_twice(short_launches,
 @pytest.mark.parametrize(("name", "status"), [("SIGTERM", 130), ("SIGKILL", -9)])
 def test_a_killed_command_resumes(backend, name, status):
     line = f"render 4 --width 16 --spp 1e9 --nostrat --out a.exr --backend {backend}"
-    quick = "from tirt.host import output; output.SHORTEST_INTERVAL = 0; import tirt.__main__"
+    quick = "from tirt.renders import output; output.SHORTEST_INTERVAL = 0; import tirt.__main__"
     with subprocess.Popen([sys.executable, "-c", quick, *line.split()], stdout=subprocess.DEVNULL) as child:
         while not Path("a.exr").exists() and child.poll() is None:
             pass  # without a pause, the signal lands while the checkpoint's staging folder is being removed
