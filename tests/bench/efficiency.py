@@ -45,7 +45,8 @@ def tirt_calls(make, backend, spp):
         results.append(tirt.render(scene, spp=spp, seed=seed, backend=backend))
         return results[-1].mean
 
-    return warm_calls(render, spp, SEEDS), median(result.seconds for result in results[1:])
+    calls, render_time = warm_calls(render, spp, SEEDS), median(result.seconds for result in results[1:])
+    return calls, render_time, render(max(spp, 64), SEEDS)
 
 
 def mitsuba_calls(make, backend, spp, sampler, seeds):
@@ -59,10 +60,10 @@ def mitsuba_calls(make, backend, spp, sampler, seeds):
 def beside_mitsuba(name, make, backend, spp, samplers, seeds=SEEDS):
     print(f"{name}, {spp} spp")
     runs = {}
-    runs["tirt"], render_time = apart(tirt_calls, make, backend, spp)
+    # A value from the same samples would rise with a lucky one, and hide its error.
+    runs["tirt"], render_time, value = apart(tirt_calls, make, backend, spp)
     for sampler in samplers:
         runs[f"Mitsuba {sampler}"] = apart(mitsuba_calls, make, backend, spp, sampler, seeds)
-    value = np.mean([mean for mean, _, _ in runs.values()], axis=0)
     scores = {}
     for name, (mean, variance, seconds) in runs.items():
         rel_mse = np.mean(variance / (value**2 + 0.01))
