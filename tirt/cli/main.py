@@ -58,7 +58,8 @@ def main(words: Sequence[str] | None = None) -> int:
         print("tirt: interrupted", file=sys.stderr)
         return INTERRUPTED
     except BrokenPipeError:  # as under `| head`; Python's own status, 1, would read as `differs`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if words is None:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CLOSED_PIPE
 
 
