@@ -19,9 +19,6 @@ class Method(NamedTuple):
     sampler: str
     integrator: str
 
-    def __str__(self) -> str:
-        return f"{self.sampler}, {self.integrator}"
-
     def with_next(self, part: str) -> "Method":
         names = {"sampler": SAMPLERS, "integrator": INTEGRATORS}[part]
         return self._replace(**{part: names[(names.index(getattr(self, part)) + 1) % len(names)]})
