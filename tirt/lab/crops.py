@@ -63,7 +63,7 @@ def write_crops(
 
     def rendered(**changes: Any) -> Array:
         options = replace(image, width=crop.width, height=crop.height, **changes)
-        packed = cropped(pack(scene, image.width, image.height, options.integrator == "mixture"), crop.x, crop.y)
+        packed = cropped(pack(scene, image.width, image.height, options.sums_over_lamps), crop.x, crop.y)
         result = driver.run(driver.Request(packed, Identity("crop", ""), options), None)
         if not result.finished:
             raise KeyboardInterrupt

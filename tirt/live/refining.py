@@ -45,7 +45,7 @@ class Refiner:
         """The methods differ only in sampler and integrator. Nothing touches the device until `start`."""
         self.scene, self.options, self.sides = scene, methods[0], [Side(options) for options in methods]
         self.most_spp = min(most_spp, *(options.spp for options in methods))
-        sums_over_lamps = any(options.integrator == "mixture" for options in methods)
+        sums_over_lamps = any(options.sums_over_lamps for options in methods)
         self.packed = pack(scene, self.options.width, self.options.height, sums_over_lamps)
         self.stops, self.maps_errors, self.is_paused = 0.0, False, False
 

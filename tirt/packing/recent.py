@@ -29,7 +29,7 @@ def checked_scene(source: SceneSource) -> tuple[Scene, Identity]:
 
 
 def packed_scene(scene: Scene, identity: Identity, options: Options) -> Packed:
-    layout = options.width, options.height, options.integrator == "mixture"
+    layout = options.width, options.height, options.sums_over_lamps
     return _kept("packed", (identity, layout), lambda: pack(scene, *layout))
 
 

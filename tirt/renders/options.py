@@ -40,6 +40,11 @@ class Options:
         return self.width * self.height
 
     @property
+    def sums_over_lamps(self) -> bool:
+        """Whether the integrator needs every lamp along a ray, which packing must prepare for."""
+        return self.integrator == "mixture"
+
+    @property
     def size(self) -> str:
         return f"{self.width} x {self.height}"
 
