@@ -81,7 +81,7 @@ tirt.render(width=8, backend="cpu", debug=True)
 
 
 def test_without_a_gpu_auto_takes_the_cpu_and_cuda_is_refused(python):
-    done = python(*SMALL, CUDA_VISIBLE_DEVICES="", TI_ARCH="cuda")
+    done = python(*SMALL, CUDA_VISIBLE_DEVICES="", VK_DRIVER_FILES="none", VK_ICD_FILENAMES="none", TI_ARCH="cuda")
     assert done.returncode == 0 and " on cpu" in done.stdout and not done.stderr
     done = python(*SMALL, "--backend", "cuda", CUDA_VISIBLE_DEVICES="")
     assert done.returncode == 2 and done.stderr.startswith("tirt: --backend: cuda needs an NVIDIA GPU")
