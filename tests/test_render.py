@@ -146,9 +146,19 @@ def test_a_scene_changed_in_place_is_not_mistaken_for_the_last_one(folder):
     assert colour() == [1, 2, 0]
     tirt.check_material(tirt.Lambertian(1))  # puts another scene on the device
     assert colour() == [1, 2, 0]
-    scene.materials["lamp"].emit = tirt.Image("a.png")
-    for name, expected in (("blue", [0, 0, 1]), ("white", [1, 1, 1])):
-        Image.new("RGB", (1, 1), name).save("a.png")
+    for path in ("a.png", str(folder.resolve() / "a.png")):
+        scene.materials["lamp"].emit = tirt.Image(path)
+        for name, expected in (("blue", [0, 0, 1]), ("white", [1, 1, 1])):
+            Image.new("RGB", (1, 1), name).save("a.png")
+            assert colour() == expected
+    (folder / "a.png").rename("b.png")
+    with pytest.raises(tirt.InputError, match="no image file"):
+        colour()
+    scene.materials["lamp"].emit = tirt.Image("link.png")
+    Image.new("RGB", (1, 1), "red").save("a.png")
+    for target, expected in (("a.png", [1, 0, 0]), ("b.png", [1, 1, 1])):
+        (folder / "link.png").unlink(missing_ok=True)
+        (folder / "link.png").symlink_to(target)
         assert colour() == expected
     scene.quads[0].material = "lump"
     with pytest.raises(tirt.InputError, match="unknown material"):

@@ -1,5 +1,6 @@
 """Keeps the last scene, checked and packed, for the many renders that differ only in seed, samples or method."""
 
+import contextlib
 import hashlib
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -17,7 +18,7 @@ _last: dict[str, tuple[object, Any]] = {}
 
 
 def checked_scene(source: SceneSource) -> tuple[Scene, Identity]:
-    """Not to be changed. A file is read each time, and so is a scene with images, whose files may have changed."""
+    """Not to be changed. A file is read each time."""
 
     def check() -> tuple[Scene, Identity]:
         scene = load_scene(source)
@@ -25,7 +26,17 @@ def checked_scene(source: SceneSource) -> tuple[Scene, Identity]:
 
     if not isinstance(source, Scene) or (content := as_bytes(source)) is None:
         return check()
-    return _kept("checked", hashlib.sha256(content).digest(), check, lambda made: not images_of(made[0]))
+
+    def still_holds(checked: tuple[Scene, Identity]) -> bool:
+        """An image's file may have changed, and a path that checking had to resolve may now lead elsewhere."""
+        scene, identity = checked
+        if not images_of(scene):
+            return True
+        with contextlib.suppress(OSError):
+            return as_bytes(source.materials) == as_bytes(scene.materials) and identify(scene, "") == identity
+        return False
+
+    return _kept("checked", hashlib.sha256(content).digest(), check, still_holds)
 
 
 def packed_scene(scene: Scene, identity: Identity, options: Options) -> Packed:
@@ -33,13 +44,12 @@ def packed_scene(scene: Scene, identity: Identity, options: Options) -> Packed:
     return _kept("packed", (identity, layout), lambda: pack(scene, *layout))
 
 
-def _kept(step: str, key: object, make: Callable[[], Made], may_keep: Callable[[Made], bool] = bool) -> Made:
+def _kept(step: str, key: object, make: Callable[[], Made], still_holds: Callable[[Made], bool] = bool) -> Made:
     made: Any
     old_key, made = _last.pop(step, (None, None))
-    if old_key == key:
-        _last[step] = key, made
-        return made
-    del made  # a large scene may not fit twice
-    if may_keep(new := make()):
-        _last[step] = key, new
-    return new
+    if old_key != key or not still_holds(made):
+        del made  # a large scene may not fit twice
+        made = make()
+    _last[step] = key, made
+    kept: Made = made
+    return kept
