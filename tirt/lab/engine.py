@@ -11,7 +11,6 @@ import numpy as np
 
 from tirt.device import backend
 from tirt.device.exact_sums import UNIT
-from tirt.device.prelude import ti
 from tirt.host import limits
 from tirt.host.arrays import Array
 from tirt.host.errors import InputError
@@ -104,7 +103,7 @@ def _sums(trial: Trial, plan: SamplingPlan, pivot: Array) -> tuple[Array, float]
         totals.prepare(**shape, first_job=first_job, end_job=first_job + count, next_job=next_job, bad_job=NO_JOB)
         started = time.perf_counter()
         sum_values()
-        ti.sync()
+        backend.wait()
         seconds = time.perf_counter() - started
         if (bad := totals.launch[BAD_JOB]) != NO_JOB:
             piece, run = divmod(bad, plan.runs)
