@@ -79,7 +79,7 @@ def pdf_scattering(has: Template, material: Template, surface: Template, arrivin
         if material.kind == MEDIUM:
             pdf = pdf_sphere(direction)
     if ti.static(has.uses(Metal)):
-        if (material.kind == METAL) & (material.fuzz >= LEAST_FUZZ) & (cosine > 0):
+        if (material.kind == METAL) & has_pdf(has, material) & (cosine > 0):
             pdf = _pdf_fuzz(material.fuzz, _reflected(arriving, surface.normal), direction)
     return pdf
 
