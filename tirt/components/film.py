@@ -6,7 +6,7 @@ far its samples lie from the mean at its last small batch, and those differences
 
 from tirt.components.spread import Spread, ends_large_batch, ends_small_batch, stratification_gain, with_batch
 from tirt.device import backend, read_back
-from tirt.device.bits import is_finite, not_a_number
+from tirt.device.bits import divide, is_finite, not_a_number
 from tirt.device.prelude import Array, Record, Template, ti, vec2, vec3
 from tirt.host import arrays, limits
 from tirt.host.noise import DARK
@@ -57,7 +57,7 @@ class Film:
     def add(self, tallies: Template, count: ti.i32, first_pixel: ti.i32, pixels: ti.i32, cells: ti.i32):  # type: ignore[no-untyped-def]
         """Tally i belongs to pixel `(first_pixel + i) % pixels`. A pixel's are added in order, so sums repeat."""
         for first in range(ti.min(count, pixels)):
-            pixel, row = ti.raw_mod(first_pixel + first, pixels), first
+            pixel, row = divide(first_pixel + first, pixels)[1], first
             excess, kept, dropped = self.excess[pixel], self.kept[pixel], self.dropped[pixel]
             small, large = self.small[pixel], self.large[pixel]
             while row < count:
@@ -90,13 +90,14 @@ class Film:
         spoilt = 0
         tiles_across = (width + TILE - 1) // TILE
         for strip in range(tiles_across * height if stratifies else 0):
-            row, left = ti.raw_div(strip, tiles_across) * width, ti.raw_mod(strip, tiles_across) * TILE
+            y, tile = divide(strip, tiles_across)
+            row, left = y * width, tile * TILE
             self.pooled[strip] = self._relative_variances(row + left, row + ti.min(left + TILE, width))
         for pixel in range(width * height):
-            y, x, kept = ti.raw_div(pixel, width), ti.raw_mod(pixel, width), self.kept[pixel]
+            y, x = divide(pixel, width)
             if self.dropped[pixel] > 0:
                 spoilt += 1
-            mean = self.mean_at(pixel)
+            mean, kept = self.mean_at(pixel), self.kept[pixel]
             variance = with_batch(self.small[pixel], mean, kept + self.dropped[pixel]).variance
             pooled, top = vec2(0), y - y % TILE
             for row in range(top, ti.min(top + TILE, height) if stratifies else top):

@@ -5,6 +5,8 @@ is a little too long.
 """
 
 from tirt.components.rays import FAR, ROUNDING, Hit
+from tirt.device.bits import sign_bit
+from tirt.device.maths import greater, greatest, least, lesser
 from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
 
 
@@ -36,6 +38,17 @@ class Room(Record):
     high: vec3
 
 
+@ti.dataclass
+class Slabs(Record):
+    """Where a ray's line crosses a box."""
+
+    near: vec3  # the t of the nearer plane on each axis
+    far: vec3
+    enter: ti.f32
+    leave: ti.f32
+    direction: vec3  # in the box's frame
+
+
 @ti.func
 def hit_quad(quad: Template, ray: Template, t_max: ti.f32) -> Several:
     """Whether the ray meets the quad in (0, t_max], and at which t. `&`, unlike `and`, does not branch."""
@@ -52,51 +65,49 @@ def place_in(quad: Template, point: vec3) -> vec2:
 @ti.func
 def hit_box(box: Template, ray: Template, t_max: ti.f32) -> Several:
     """As `hit_quad`, by one slab test, from outside or inside. Also the face."""
-    t_low, t_high, enter, leave = span_of_box(box, ray)
-    t = ti.select(enter > 0, enter, leave)
+    slabs = slabs_of_box(box, ray)
+    t = ti.select(slabs.enter > 0, slabs.enter, slabs.leave)
     longer, face = t * (1 + 2 * ROUNDING), 0
-    found = (enter <= leave) & (t > 0) & (longer <= t_max)
+    found = (slabs.enter <= slabs.leave) & (t > 0) & (longer <= t_max)
     if found:  # most tests miss, and need not pay for this
-        face = box.face + _side_at(t, t_low, t_high)
+        face = box.face + _side(slabs, leaves=slabs.enter <= 0)
     return found, longer, face
 
 
 @ti.func
-def span_of_box(box: Template, ray: Template) -> Several:
+def slabs_of_box(box: Template, ray: Template) -> Slabs:
     return _slabs(box, _unturn(box, ray.origin), _unturn(box, ray.direction))
 
 
 @ti.func
 def hit_room(room: Room, walls: Template, ray: Template) -> Hit:
     """`walls` has the face of each side, negative where it is open."""
-    hit = Hit(FAR, -1)
-    t_low, t_high, enter, leave = _slabs(room, ray.origin, ray.direction)
-    if (enter <= leave) & (leave > 0):
-        t, wall = enter, -1
-        if enter > 0:
-            wall = walls[_side_at(enter, t_low, t_high)]
+    hit, slabs = Hit(FAR, -1), _slabs(room, ray.origin, ray.direction)
+    if (slabs.enter <= slabs.leave) & (slabs.leave > 0):
+        t, wall = slabs.enter, -1
+        if t > 0:
+            wall = walls[_side(slabs, leaves=False)]
         if wall < 0:
-            t, wall = leave, walls[_side_at(leave, t_low, t_high)]
+            t, wall = slabs.leave, walls[_side(slabs, leaves=True)]
         if wall >= 0:
             hit = Hit(t * (1 + ROUNDING), wall)
     return hit
 
 
 @ti.func
-def _slabs(box: Template, origin: Template, direction: Template) -> Several:
-    """The t of a box's three low and three high planes, and where the ray's line enters and leaves the box."""
-    inverse = 1 / direction
+def _slabs(box: Template, origin: Template, direction: Template) -> Slabs:
+    inverse = 1 / (direction + 1e-30)  # finite, or a ray in a side's plane would have 0 × ∞
     t_low, t_high = (box.low - origin) * inverse, (box.high - origin) * inverse
-    return t_low, t_high, ti.min(t_low, t_high).max(), ti.max(t_low, t_high).min()
+    near, far = lesser(t_low, t_high), greater(t_low, t_high)
+    return Slabs(near, far, greatest(near), least(far), direction)
 
 
 @ti.func
-def _side_at(t: Template, t_low: Template, t_high: Template) -> ti.i32:
-    """0 to 5 for low x, high x, low y and so on."""
-    side = 0
-    for axis in ti.static(range(3)):
-        side = ti.select(t == t_low[axis], 2 * axis, ti.select(t == t_high[axis], 2 * axis + 1, side))
-    return side
+def _side(slabs: Template, leaves: ti.u1) -> ti.i32:
+    """By which the ray enters or leaves: 0 to 5 for low x, high x, low y and so on."""
+    is_axis = ti.select(leaves, slabs.far, slabs.near) == ti.select(leaves, slabs.leave, slabs.enter)
+    x, y, z = [2 * axis + sign_bit(slabs.direction[axis]) for axis in ti.static(range(3))]
+    return ti.select(is_axis.x, x, ti.select(is_axis.y, y, z)) ^ leaves
 
 
 @ti.func

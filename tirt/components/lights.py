@@ -56,9 +56,8 @@ def sample_lamps(world: Template, start: Template, u_choice: ti.f32, u: vec2) ->
         local = sample_cone(u, height)
         ray.direction = turn_to(axis, local)
         # From the sample, not by a test, which rounding could make miss a small lamp.
-        to_centre = sphere.centre - ray.origin
-        discriminant = sphere.radius**2 - to_centre.norm_sqr() * local.xy.norm_sqr()
-        enter, leave = roots(sphere, ray.origin, to_centre.dot(ray.direction), discriminant)
+        discriminant = sphere.radius**2 - (sphere.centre - ray.origin).norm_sqr() * local.xy.norm_sqr()
+        enter, leave = roots(sphere, ray, discriminant)
         distance = ti.select(enter > 0, enter, leave)
     return ray, Hit(distance, lamp.face)
 

@@ -1,7 +1,7 @@
 """Media of constant density. Where they overlap, each has its own particles, so their densities add."""
 
 from tirt.components.faces import box_of, is_sphere, sphere_of
-from tirt.components.flats import span_of_box
+from tirt.components.flats import slabs_of_box
 from tirt.components.grid import scan_and_walk
 from tirt.components.rays import Hit
 from tirt.components.spheres import span_of_sphere
@@ -58,7 +58,8 @@ def _passage(world: Template, face: ti.i32, ray: Template, since: ti.f32, until:
         if ti.static(world.media_have.spheres):
             enter, leave = span_of_sphere(sphere_of(world, world.media_have, face, ray.time), ray)
     elif ti.static(world.media_have.boxes):
-        _, _, enter, leave = span_of_box(box_of(world, face), ray)
+        slabs = slabs_of_box(box_of(world, face), ray)
+        enter, leave = slabs.enter, slabs.leave
     start, end, length = ti.max(enter, since), ti.min(leave, until), 0.0
     if start < end:
         length, density = end - start, world.materials[world.faces[face].material].density

@@ -3,7 +3,7 @@
 import math
 
 from tirt.components.rays import ROUNDING, rounding_error
-from tirt.device.maths import fast_sqrt, unit
+from tirt.device.maths import fast_sqrt, greater, lesser, unit
 from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
 from tirt.packing.shapes import NO_POWER
 
@@ -37,28 +37,37 @@ def power_of(sphere: Template, point: Template) -> ti.f32:
 @ti.func
 def span_of_sphere(sphere: Template, ray: Template) -> Several:
     """The t at which the ray's line enters and leaves. Both are 0 for a miss."""
-    to_centre = sphere.centre - ray.origin
-    h, enter, leave = to_centre.dot(ray.direction), 0.0, 0.0
-    discriminant = sphere.radius**2 - (to_centre - h * ray.direction).norm_sqr()  # h² - power cancels from afar
+    discriminant, enter, leave = _discriminant(sphere, ray), 0.0, 0.0
     if discriminant > 0:
-        enter, leave = roots(sphere, ray.origin, h, discriminant)
+        enter, leave = roots(sphere, ray, discriminant)
     return enter, leave
 
 
 @ti.func
-def roots(sphere: Template, origin: Template, h: ti.f32, discriminant: ti.f32) -> Several:
-    """Their product is the origin's power, so its sign alone decides whether the sphere lies behind a ray."""
-    power = power_of(sphere, origin)
-    half_chord = fast_sqrt(ti.max(ti.select(power < sphere.radius**2, h * h - power, discriminant), 1e-30))
-    larger = h + ti.select(h < 0, -half_chord, half_chord)
-    return ti.min(larger, power / larger), ti.max(larger, power / larger)
+def hit_sphere(sphere: Template, ray: Template, t_max: ti.f32) -> Several:
+    discriminant, found, t = _discriminant(sphere, ray), False, 0.0
+    if discriminant > 0:
+        # The sphere that a ray has just left lies behind it, and is not worth a square root.
+        if ((sphere.centre - ray.origin).dot(ray.direction) > 0) | (power_of(sphere, ray.origin) < 0):
+            enter, leave = roots(sphere, ray, discriminant)
+            t = ti.select(enter > 0, enter, leave)
+            found = (t > 0) & (t <= t_max)
+    return found, t
 
 
 @ti.func
-def hit_sphere(sphere: Template, ray: Template, t_max: ti.f32) -> Several:
-    enter, leave = span_of_sphere(sphere, ray)
-    t = ti.select(enter > 0, enter, leave)
-    return (t > 0) & (t <= t_max), t
+def _discriminant(sphere: Template, ray: Template) -> ti.f32:
+    """The book's h² - power, which would cancel from afar."""
+    return sphere.radius**2 - (sphere.centre - ray.origin).cross(ray.direction).norm_sqr()
+
+
+@ti.func
+def roots(sphere: Template, ray: Template, discriminant: ti.f32) -> Several:
+    """Their product is the origin's power, so its sign alone decides whether the sphere lies behind a ray."""
+    h, power = (sphere.centre - ray.origin).dot(ray.direction), power_of(sphere, ray.origin)
+    half_chord = fast_sqrt(ti.max(ti.select(power < sphere.radius**2, h * h - power, discriminant), 1e-30))
+    larger = h + ti.select(h < 0, -half_chord, half_chord)
+    return lesser(larger, power / larger), greater(larger, power / larger)
 
 
 @ti.func

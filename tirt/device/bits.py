@@ -6,7 +6,7 @@ Shift a vector by a `ti.u32`: a plain integer there crashes Taichi's debug mode.
 from typing import Any
 
 from tirt.device import backend
-from tirt.device.prelude import Template, ti
+from tirt.device.prelude import Several, Template, ti
 
 GOLDEN = 0x9E3779B9  # 2³² / φ: its multiples are spread evenly
 BELOW_ONE = 1 - 2.0**-24
@@ -27,6 +27,13 @@ def high_product(a: ti.u32, b: ti.u32) -> ti.u32:
         return a_high * b_high + (middle >> 16) + (a_low * b_high + (middle & 0xFFFF) >> 16)
     else:
         return ti.u32((ti.u64(a) * ti.u64(b)) >> 32)
+
+
+@ti.func
+def divide(count: ti.i32, by: ti.i32) -> Several:
+    """`divmod` for numbers that are not negative, without the instructions that signs take."""
+    quotient = ti.i32(ti.raw_div(ti.u32(count), ti.u32(by)))
+    return quotient, count - quotient * by
 
 
 @ti.func
@@ -57,6 +64,11 @@ def to_unit_interval(word: Template) -> Any:
 def is_finite(x: ti.f32) -> ti.u1:
     """Read from the exponent, because fast math folds comparisons with NaN and infinity away."""
     return (ti.bit_cast(x, ti.u32) & 0x7F800000) != 0x7F800000
+
+
+@ti.func
+def sign_bit(x: ti.f32) -> ti.i32:
+    return ti.i32(ti.bit_cast(x, ti.u32) >> 31)
 
 
 @ti.func

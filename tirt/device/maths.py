@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from tirt.device import backend
-from tirt.device.prelude import Template, ti
+from tirt.device.prelude import Template, ti, vec3
 
 # The Taylor series of sin(πx) / x and cos(πx) in x², which reach single precision for |x| ≤ 1/2.
 _TERMS = [(-1) ** (n // 2) * math.pi**n / math.factorial(n) for n in range(14)]
@@ -43,3 +43,30 @@ def _series(c: Template, x: Template) -> Any:
     """In Estrin's order, whose products do not wait for each other."""
     x2 = x * x
     return (c[0] + c[1] * x + (c[2] + c[3] * x) * x2) + (c[4] + c[5] * x + c[6] * x2) * (x2 * x2)
+
+
+@ti.func
+def lesser(a: Template, b: Template) -> Any:
+    """`ti.min`, but a NaN may win. A CPU takes several times longer to rule that out than to compare."""
+    if ti.static(backend.name() == "cpu"):
+        return ti.select(a < b, a, b)
+    else:
+        return ti.min(a, b)
+
+
+@ti.func
+def greater(a: Template, b: Template) -> Any:
+    if ti.static(backend.name() == "cpu"):
+        return ti.select(a > b, a, b)
+    else:
+        return ti.max(a, b)
+
+
+@ti.func
+def least(v: vec3) -> ti.f32:
+    return lesser(lesser(v.x, v.y), v.z)
+
+
+@ti.func
+def greatest(v: vec3) -> ti.f32:
+    return greater(greater(v.x, v.y), v.z)
