@@ -4,9 +4,13 @@ from typing import Any
 
 from tirt.components.film import Tally, add_sample
 from tirt.device import backend
+from tirt.device.bits import divide
 from tirt.device.prelude import Record, Several, Template, ti, vec2
 from tirt.device.samplers import Sample, pixel_key
 from tirt.transport.integrators import Path, bounce, start_path
+
+# Taichi fits two blocks into a processor, so this leaves a thread 64 registers, and enough threads to hide each load.
+CUDA_BLOCK = 512
 
 
 @ti.data_oriented
@@ -63,6 +67,8 @@ def trace_jobs(world: Template, integrator: Template, sampler: Template, queue: 
     counts those that were done.
     """
     queue.next_job[None] = 0
+    if ti.static(backend.name() == "cuda"):
+        ti.loop_config(block_dim=CUDA_BLOCK)
     for thread in range(launch.threads):
         job, end_of_claim, end_of_job = 0, 0, 0
         pixel, sample, path, tally = vec2(0), Sample(strata=launch.strata, stride=launch.stride), Path(), Tally()
@@ -95,9 +101,8 @@ def trace_jobs(world: Template, integrator: Template, sampler: Template, queue: 
 @ti.func
 def open_job(launch: Template, job: ti.i32, sample: Template) -> Several:
     """Sets `sample` to the job's first. Returns the pixel's corner and the sample index at which the job ends."""
-    place = launch.first_pixel + job
-    sweep, pixel = ti.raw_div(place, launch.pixels), ti.raw_mod(place, launch.pixels)
+    sweep, pixel = divide(launch.first_pixel + job, launch.pixels)
     sample.key = pixel_key(launch.seed, pixel)
     sample.index = launch.first_sample + sweep * launch.job_size
-    corner = vec2(ti.raw_mod(pixel, launch.width), ti.raw_div(pixel, launch.width))
-    return corner, ti.min(sample.index + launch.job_size, launch.end_sample)
+    y, x = divide(pixel, launch.width)
+    return vec2(x, y), ti.min(sample.index + launch.job_size, launch.end_sample)
