@@ -7,11 +7,11 @@ from support import agree, empty_scene, runs
 import tirt
 from tirt.components.lights import pdf_any_lamp
 from tirt.components.media import transmittance
-from tirt.components.rays import Ray
+from tirt.components.rays import Hit, Ray
 from tirt.device.prelude import Array, Template, ti, vec3
 from tirt.packing import grids, groups
 from tirt.packing.scenes import pack
-from tirt.transport.intersection import intersect
+from tirt.transport.intersection import intersect, sees
 from tirt.transport.world import upload_world
 
 RAYS = 20_000
@@ -96,6 +96,30 @@ def test_planted_bug_bounds_a_little_too_small(monkeypatch):
     assert disagreements(mixed_scene("even", 0), monkeypatch) > 0
 
 
+@ti.kernel
+def look_for(world: Template, rays: Array, hits: Array, seen: Array):
+    for i in range(rays.shape[0]):
+        ray = Ray(vec3(rays[i, 0], rays[i, 1], rays[i, 2]), vec3(rays[i, 3], rays[i, 4], rays[i, 5]), 0.7)
+        seen[i] = sees(world, ray, Hit(hits[i, 1], ti.i32(hits[i, 0])), 1e-5 * hits[i, 1])
+
+
+@pytest.mark.parametrize("layout", ["even", "lattice"])
+def test_a_shadow_ray_sees_the_nearest_face_and_none_behind_it(layout):
+    packed = pack(mixed_scene(layout, 0), 1, 1, sums_over_lamps=True)
+    world, rays = upload_world(packed), rays_for(packed, np.random.default_rng(0))
+    nearest, behind = np.empty((2, RAYS, 4), np.float32)
+    trace(world, rays, nearest)
+    further = np.minimum(nearest[:, 1:2], 99) + 0.01
+    trace(world, np.c_[rays[:, :3] + further * rays[:, 3:], rays[:, 3:]], behind)
+    behind[:, 1:2] += further
+    for hits, expected in ((nearest, 1), (behind, 0)):
+        lamps = (hits[:, 0] >= 0) & (packed.tables["faces"]["lamp_density"][hits[:, 0].astype(int)] > 0)
+        lamps &= (hits[:, 0] == nearest[:, 0]) == expected  # a sphere's far side has the face of its near one
+        seen = np.empty(lamps.sum(), np.int32)
+        look_for(world, rays[lamps], hits[lamps], seen)
+        assert len(seen) > 200 and (seen == expected).all()
+
+
 def test_a_render_is_the_same_through_grids_and_under_every_integrator(monkeypatch):
     scene = mixed_scene("even", 0, count=300)
     naive = runs(scene, integrator="naive", spp=256, first_seed=100)
@@ -144,7 +168,8 @@ def awkward_scene(kind, count):
 def test_a_scene_that_suits_no_grid_stays_small_and_right(kind, monkeypatch):
     count, scene = 4000, tirt.load_scene(awkward_scene(kind, 4000))
     tables = pack(scene, 1, 1).tables
-    assert len(tables["cells"]["end"]) <= grids.CELLS_PER_SHAPE * count and len(tables["items"]["value"]) <= 32 * count
+    in_use = np.count_nonzero(tables["entries"]["face"] >= 0)
+    assert len(tables["entries"]["face"]) - in_use <= grids.CELLS_PER_SHAPE * count and in_use <= 32 * count
     gridded = tirt.render(scene, spp=4).mean
     monkeypatch.setattr(groups, "MOST_SCANNED", 10**6)
     assert np.mean(gridded != tirt.render(scene, spp=4).mean) < 0.02

@@ -2,6 +2,7 @@
 
 from tirt.components.rays import FAR
 from tirt.device.bits import is_finite
+from tirt.device.maths import greater, greatest, least, lesser
 from tirt.device.prelude import Record, Template, ti, vec3
 from tirt.device.tables import exists
 
@@ -15,9 +16,11 @@ class Grid(Record):
 
 
 @ti.dataclass
-class Cell(Record):
-    first: ti.i32  # its shapes are `items[first:end]`
-    end: ti.i32
+class Entry(Record):
+    """A shape in a cell. Each cell has an entry at its own row, with those of any further shapes chained to it."""
+
+    face: ti.i32  # a shape's first; negative in an empty cell
+    next: ti.i32  # negative at the end of the chain
 
 
 @ti.func
@@ -27,32 +30,32 @@ def walk(world: Template, grids: Template, ray: Template, visit: Template, searc
     It stops at `search.t`, which a visit may shorten. A shape is visited in each cell that it reaches, with that
     cell's part of the ray as [since, until).
     """
-    for row in range(grids.count):
-        grid = grids[row]
+    for number in range(grids.count):
+        grid = grids[number]
         # In cells, and mirrored so that the ray runs up every axis.
         origin, direction = (ray.origin - grid.low) * grid.cells_per_unit, ray.direction * grid.cells_per_unit
-        backwards, speed = direction < 0, ti.max(ti.abs(direction), 1e-25)
+        backwards, speed = direction < 0, greater(ti.abs(direction), 1e-25)
         to_go, t_per_cell = ti.select(backwards, origin, grid.size - origin), 1 / speed
         t_end = to_go * t_per_cell
-        enter, leave = ti.max(((to_go - grid.size) * t_per_cell).max(), 0), t_end.min()
-        if (enter <= ti.min(leave, search.t)) & is_finite((origin + direction).sum()):
-            ahead = ti.min(ti.max(ti.floor(to_go - enter * speed), 0), grid.size - 1)  # whole cells
+        enter, leave = ti.max(greatest((to_go - grid.size) * t_per_cell), 0), least(t_end)
+        if (enter <= lesser(leave, search.t)) & is_finite((origin + direction).sum()):
+            ahead = lesser(greater(ti.floor(to_go - enter * speed), 0), grid.size - 1)  # whole cells
             strides = ti.cast(vec3(grid.size.y * grid.size.z, grid.size.z, 1), ti.i32)
             cell = grid.first_cell + strides.dot(ti.cast(ti.select(backwards, ahead, grid.size - 1 - ahead), ti.i32))
-            steps, since, until, items = ti.select(backwards, -strides, strides), 0.0, 0.0, Cell()
-            while True:  # one flat loop, so that a thread in an empty cell need not wait for one in a full cell
-                if items.first == items.end:
-                    if until >= search.t:
-                        break
-                    t_next, items, since = t_end - ahead * t_per_cell, world.cells[cell], until
-                    t_exit = t_next.min()
-                    until = ti.select(t_exit < leave, ti.max(t_exit, since), FAR)
-                    crosses = t_next == t_exit
+            steps, since, entry = ti.select(backwards, -strides, strides), 0.0, world.entries[cell]
+            while since < search.t:  # one flat loop, so that a thread in an empty cell need not wait for a full one
+                face, row, t_next = entry.face, entry.next, t_end - ahead * t_per_cell
+                t_exit, moves_on = least(t_next), row < 0
+                until = ti.select(t_exit < leave, greater(t_exit, since), FAR)
+                if moves_on:
+                    crosses = t_next <= t_exit
                     ahead -= crosses
                     cell += ti.select(crosses, steps, 0).sum()
-                if items.first < items.end:
-                    visit(world, world.items[items.first], ray, since, until, search)
-                    items.first += 1
+                    row = ti.select(t_exit < leave, cell, 0)
+                entry = world.entries[row]  # it arrives from memory during the visit
+                if face >= 0:
+                    visit(world, face, ray, since, until, search)
+                since = ti.select(moves_on, until, since)
 
 
 @ti.func

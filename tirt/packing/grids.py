@@ -7,7 +7,7 @@ from tirt.host.arrays import Array
 from tirt.packing.cells import cells_of, finest_of, longest_sides, places_of, possible_sizes, sample_of
 from tirt.packing.groups import grouped
 from tirt.packing.shapes import Shapes
-from tirt.packing.tables import Tables
+from tirt.packing.tables import Columns, Tables
 
 STEP_COST = 1.0  # of moving on one cell, in shape tests
 CROWDED = 16  # shapes in the cell where a ray starts
@@ -18,7 +18,7 @@ MOST_ITEMS_TRIMMED = 2**18  # by the shapes themselves; for more, that takes lon
 
 
 class Grids:
-    """All the grids of a scene, which share one table of cells and one of items."""
+    """All the grids of a scene, which share one table of entries."""
 
     def __init__(self, shapes: Shapes, camera: Array) -> None:
         self.shapes, self.camera, self.cost = shapes, camera, 0
@@ -62,13 +62,25 @@ class Grids:
     def tables(self) -> Tables:
         if not self._grids:
             return {}
-        counts = np.concatenate(self._counts)
-        end = counts.cumsum(dtype=np.int32)
-        tables = {"cells": {"first": end - counts, "end": end}, "items": {"value": np.concatenate(self._items)}}
+        tables = {"entries": _chained(np.concatenate(self._counts), np.concatenate(self._items))}
         for name, rows in self._grids.items():
             columns = map(np.array, zip(*rows, strict=True))
             tables[name] = dict(zip(("low", "cells_per_unit", "size", "first_cell"), columns, strict=True))
         return tables
+
+
+def _chained(counts: Array, faces: Array) -> Columns:
+    """An entry for each cell, then those for all but each cell's first face. `faces` is sorted by cell."""
+    full = np.flatnonzero(counts)
+    end = counts[full].cumsum()
+    is_later = np.ones(len(faces), bool)
+    is_later[end - counts[full]] = False
+    rows = len(counts) - 1 + is_later.cumsum(dtype=np.int32)
+    following = rows + 1
+    following[end - 1], rows[~is_later] = -1, full
+    table = np.full((2, len(counts) + len(faces) - len(full)), -1, np.int32)
+    table[0, rows], table[1, rows] = faces, following
+    return {"face": table[0], "next": table[1]}
 
 
 def _best_size(bounds: Bounds, whole: Bounds, most_cells: int) -> Array:

@@ -8,9 +8,19 @@ from tirt.components.rays import FAR, Hit, Surface
 from tirt.components.spheres import at_time, hit_sphere
 from tirt.components.textures import colour_at
 from tirt.description.scene import Medium
-from tirt.device.prelude import Several, Template, ti
+from tirt.device.prelude import Record, Several, Template, ti
 from tirt.device.tables import exists
 from tirt.packing.materials import TEXTURE_KINDS
+
+
+@ti.dataclass
+class Shadow(Record):
+    """A search for the nearest hit that may give up, with a negative t, once a lamp is surely hidden."""
+
+    t: ti.f32
+    face: ti.i32
+    lamp_from: ti.f32  # the least t at which the lamp may lie
+    lamp: ti.i32
 
 
 @ti.func
@@ -20,18 +30,25 @@ def intersect(world: Template, ray: Template) -> Hit:
     if ti.static(exists(world.room)):
         if world.room.count > 0:
             nearest = hit_room(world.room[0], world.walls, ray)
-    return _nearest(world, world.scanned_quads, ray, nearest)
+    nearest = _scan(world, world.scanned_quads, ray, nearest, needs_side=True)
+    if ti.static(exists(world.surface_grids)):
+        walk(world, world.surface_grids, ray, _keep_if_nearer, nearest)
+    return nearest
 
 
 @ti.func
 def sees(world: Template, ray: Template, lamp: Template, error: ti.f32) -> ti.u1:
     """Whether `intersect` would find the lamp's face, which lies at `lamp.t` ± `error` along the ray."""
-    hit = _nearest(world, world.shadow_casters, ray, Hit(lamp.t + error, -1))
-    return (hit.face == lamp.face) | ((hit.t > lamp.t - error) & (hit.face <= lamp.face))
+    hit = _scan(world, world.shadow_casters, ray, Hit(lamp.t + error, -1), needs_side=False)
+    shadow = Shadow(hit.t, hit.face, lamp.t - error, lamp.face)
+    if ti.static(exists(world.surface_grids)):
+        _note(shadow, hit.t, hit.face)
+        walk(world, world.surface_grids, ray, _note_if_nearer, shadow)
+    return (shadow.face == lamp.face) | ((shadow.t > shadow.lamp_from) & (shadow.face <= lamp.face))
 
 
 @ti.func
-def _nearest(world: Template, quads: Template, ray: Template, nearest: Hit) -> Hit:
+def _scan(world: Template, quads: Template, ray: Template, nearest: Hit, needs_side: Template) -> Hit:
     if ti.static(world.has.spheres):
         for row in range(world.scanned_spheres.count):
             sphere = world.scanned_spheres[row]
@@ -40,17 +57,16 @@ def _nearest(world: Template, quads: Template, ray: Template, nearest: Hit) -> H
                 nearest = Hit(t, sphere.face)
     if ti.static(world.has.boxes):
         for row in range(world.scanned_boxes.count):
-            found, t, face = hit_box(world.scanned_boxes[row], ray, nearest.t)
+            box = world.scanned_boxes[row]
+            found, t, face = hit_box(box, ray, nearest.t)
             if found:
-                nearest = Hit(t, face)
+                nearest = Hit(t, face if ti.static(needs_side) else box.face)
     if ti.static(world.has.quads):
         for row in range(quads.count):
             quad = quads[row]
             found, t = hit_quad(quad, ray, nearest.t)
             if found:
                 nearest = Hit(t, quad.face)
-    if ti.static(exists(world.surface_grids)):
-        walk(world, world.surface_grids, ray, _keep_if_nearer, nearest)
     return nearest
 
 
@@ -59,6 +75,18 @@ def _keep_if_nearer(world: Template, shape: ti.i32, ray: Template, _: ti.f32, __
     found, t, face = hit_shape(world, world.has, shape, ray, nearest.t)
     if found & ((t < nearest.t) | (face > nearest.face)):
         nearest.t, nearest.face = t, face
+
+
+@ti.func
+def _note_if_nearer(world: Template, shape: ti.i32, ray: Template, _: ti.f32, __: ti.f32, shadow: Template) -> None:
+    found, t, _face = hit_shape(world, world.has, shape, ray, shadow.t)
+    if found & ((t < shadow.t) | (shape > shadow.face)):
+        _note(shadow, t, shape)
+
+
+@ti.func
+def _note(shadow: Template, t: ti.f32, face: ti.i32) -> None:
+    shadow.t, shadow.face = ti.select((t <= shadow.lamp_from) & (face != shadow.lamp), -1, t), face
 
 
 @ti.func

@@ -6,7 +6,7 @@ from typing import Any
 from tirt.components.camera import Camera
 from tirt.components.faces import Face
 from tirt.components.flats import Box, Quad, Room
-from tirt.components.grid import Cell, Grid
+from tirt.components.grid import Entry, Grid
 from tirt.components.lights import Background, Lamp
 from tirt.components.materials import Material
 from tirt.components.spheres import Sphere
@@ -39,8 +39,7 @@ RECORDS = {
     "surface_grids": Grid,
     "medium_grids": Grid,
     "lamp_grids": Grid,
-    "cells": Cell,
-    "items": ti.i32,  # each shape's first face
+    "entries": Entry,
     "lamps": Lamp,
     "lamp_cdf": ti.f32,
     "textures": Texture,
@@ -49,7 +48,7 @@ RECORDS = {
     "linear_levels": ti.f32,
 }
 SMALLEST_CAPACITY = 2**12
-LARGER_CAPACITIES = {"cells": 2**18, "items": 2**18, "texels": 2**19}
+LARGER_CAPACITIES = {"entries": 2**18, "texels": 2**19}
 
 
 @ti.data_oriented
