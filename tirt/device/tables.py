@@ -13,8 +13,8 @@ from tirt.packing.tables import Columns
 class Table:
     """In a kernel, `table[i]` is a record, or a number or a vector, for i below `table.count`.
 
-    Rows are stored as plain words, two to a u64 where there is one. A field of records would take a load for each
-    number, and Taichi compiles code for each of its members.
+    Rows are stored as plain words, on CUDA two to a u64. A field of records would take a load for each number,
+    and Taichi compiles code for each of its members.
     """
 
     def __init__(self, record: Any, capacity: int) -> None:
@@ -22,7 +22,7 @@ class Table:
         members = getattr(record, "members", {"value": record})
         self.layout = {name: (getattr(kind, "dtype", kind), getattr(kind, "n", 1)) for name, kind in members.items()}
         words = sum(size for _, size in self.layout.values())
-        self.paired = words > 1 and not backend.runs_shaders()
+        self.paired = words > 1 and backend.name() == "cuda"
         self.columns = (words + 1) // 2 if self.paired else words
         self.words_a_row = 2 * self.columns if self.paired else words
         self.stored, self.stored_count = ti.field(ti.u64 if self.paired else ti.u32), ti.field(ti.i32, shape=())

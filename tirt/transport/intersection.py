@@ -73,14 +73,14 @@ def _scan(world: Template, quads: Template, ray: Template, nearest: Hit, needs_s
 @ti.func
 def _keep_if_nearer(world: Template, shape: ti.i32, ray: Template, _: ti.f32, __: ti.f32, nearest: Template) -> None:
     found, t, face = hit_shape(world, world.has, shape, ray, nearest.t)
-    if found & ((t < nearest.t) | (face > nearest.face)):
+    if found and ((t < nearest.t) | (face > nearest.face)):
         nearest.t, nearest.face = t, face
 
 
 @ti.func
 def _note_if_nearer(world: Template, shape: ti.i32, ray: Template, _: ti.f32, __: ti.f32, shadow: Template) -> None:
     found, t, _face = hit_shape(world, world.has, shape, ray, shadow.t)
-    if found & ((t < shadow.t) | (shape > shadow.face)):
+    if found and ((t < shadow.t) | (shape > shadow.face)):
         _note(shadow, t, shape)
 
 

@@ -58,7 +58,7 @@ SHADERS = Tuning(  # safe for a laptop's GPU, and for lavapipe, which gives a th
     largest_launch=2**20,
 )
 CPU = Tuning(
-    largest_job=4,
+    largest_job=8,
     costliest_job=2**20,
     fewest_jobs=1,
     smallest_claim=256,
