@@ -79,6 +79,11 @@ def test_json_is_alone_on_stdout_and_notes_go_to_stderr(run, backend):
     [
         ("rendr", "unknown command 'rendr'; did you mean 'render'?"),
         ("render --sp 4", "unknown option '--sp'; did you mean '--spp'?"),
+        ("render --samples 4", "did you mean '--spp'?"),
+        ("render -o a.png", "did you mean '--out'?"),
+        ("render --backend gpu", "did you mean 'auto'?"),
+        ("render --tint", "choose from --scene, --out"),
+        ("compare mine.toml 10", "mine.toml: is not the name of an image; a scene goes after --scene"),
         ("--scene 10 --nostart", "did you mean '--nostrat'?"),
         ("render -- --interactive", "unknown option '--'"),
         ("render --spp 0", "--spp: must be a whole number from 1 to 1,073,741,824, not 0"),

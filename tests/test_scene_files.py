@@ -85,6 +85,8 @@ def test_defaults():
         ('"light"', '"ligth"', "materials.lamp.type: unknown material type 'ligth'; did you mean 'light'?"),
         ('type = "light", ', "", "materials.lamp: the key 'type' is missing"),
         ("emit", "albedo", "materials.lamp: unknown key 'albedo'"),
+        ('"light"', '"diffuse_light"', "unknown material type 'diffuse_light'; did you mean 'light'?"),
+        ("corner", "Q", "unknown key 'Q'; did you mean 'corner'?"),
         ("vfov", "fov", "camera: unknown key 'fov'; did you mean 'vfov'?"),
         ("[[boxes]]", "[[box]]", "top level: unknown key 'box'; did you mean 'boxes'?"),
         ("vfov = 40", "", "camera: the key 'vfov' is missing"),

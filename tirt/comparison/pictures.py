@@ -90,6 +90,8 @@ def load_picture(source: ImageSource | None, role: str) -> Picture:
         raise InputError(role, f"must be a path, a Result or a NumPy array, not {quoted(source)}")
     path = Path(os.path.expanduser(source))
     name, extension = str(path), path.suffix.lower()
+    if extension in ("", ".toml"):
+        raise InputError(path, "is not the name of an image; a scene goes after --scene")
     if extension not in images.EXTENSIONS:
         raise InputError(path, unknown("extension", path.suffix, images.EXTENSIONS))
     if extension == ".exr":

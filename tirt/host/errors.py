@@ -8,6 +8,24 @@ from collections.abc import Iterable
 
 MOST_NAMES_LISTED = 12
 MOST_NAMES_COMPARED = 10_000
+# What the books and other programs call things. By spelling alone, `gpu` would be taken for `cpu`.
+OTHER_NAMES = {
+    "spp": ("samples", "samples_per_pixel"),
+    "samples": ("spp", "n"),
+    "width": ("image_width", "size", "resolution"),
+    "height": ("aspect_ratio",),
+    "max_depth": ("bounces",),
+    "out": ("o", "output"),
+    "auto": ("gpu",),
+    "corner": ("q",),
+    "albedo": ("color", "colour"),
+    "emit": ("color", "colour"),
+    "ior": ("refraction_index",),
+    "dielectric": ("glass",),
+    "lambertian": ("diffuse", "matte"),
+    "light": ("diffuse_light",),
+    "medium": ("constant_medium", "isotropic"),
+}
 
 _short = reprlib.Repr()
 _short.maxstring = 80
@@ -44,9 +62,15 @@ def folded(name: object) -> str:
 
 def did_you_mean(name: object, valid: Iterable[str]) -> str:
     """A clause that offers the nearest valid name, or nothing if none is near."""
-    names = list(itertools.islice(valid, MOST_NAMES_COMPARED))
-    nearest = difflib.get_close_matches(str(name).lower()[:100], names, n=1, cutoff=0.6)
-    return f"; did you mean {quoted(nearest[0])}?" if nearest else ""
+    typed, names = _bare(name)[:100], {_bare(each): each for each in itertools.islice(valid, MOST_NAMES_COMPARED)}
+    nearest = [ours for ours, others in OTHER_NAMES.items() if ours in names and typed in others]
+    nearest += difflib.get_close_matches(typed, names, n=1, cutoff=0.6)
+    return f"; did you mean {quoted(names[nearest[0]])}?" if nearest else ""
+
+
+def _bare(name: object) -> str:
+    """Without a flag's dashes, which would make all flags look alike."""
+    return str(name).lower().lstrip("-").replace("-", "_")
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
