@@ -26,6 +26,12 @@ def test_parts_count_by_their_samples(run):
     assert run("merge ?.exr --out all.png")[1].startswith("all.png: 16 x 16, 64 spp from 2 seeds, relative error")
 
 
+def test_one_render_is_converted_and_can_still_be_resumed(run, short_launches):
+    interrupted_at(0.5, scene=4, width=32, spp=64, out="a.exr").save("expected.png")
+    assert run("merge a.exr --out a.png")[0] == 0 and Path("a.png").read_bytes() == Path("expected.png").read_bytes()
+    assert run("merge a.exr --out a.exr")[0] == 2 and tirt.render(4, out="a.exr", resume=True).spp == 64
+
+
 def test_merging_in_steps_is_merging_at_once():
     parts = [part(seed, spp) for seed, spp in enumerate((4, 9, 30))]
     at_once, in_steps = tirt.merge(parts), tirt.merge(tirt.merge("0.exr", parts[1]), Path("2.exr"), out="2.exr")

@@ -14,7 +14,7 @@ def merge(*files: str, out: str | None = None, gamma: str | float | None = None,
 
     Usage: tirt merge FILES... --out FILE [OPTIONS]
 
-      FILES         .exr files from `tirt render` or `tirt merge`
+      FILES         .exr files from `tirt render` or `tirt merge`; a single one is only converted
       --out FILE    .exr, which keeps the errors, or .png, .jpg, .ppm or .npy
       --gamma G     8-bit encoding: srgb or a number (default: srgb, and 2 for .ppm)
       --json        print the closing line as JSON
@@ -27,5 +27,5 @@ def merge(*files: str, out: str | None = None, gamma: str | float | None = None,
     if json:
         terminal.print_json(summary(out, result) | {"seeds": result.seeds})
     else:
-        samples = f"{result.spp} spp from {len(result.seeds)} seeds"
+        samples = f"{result.spp} spp" + (f" from {len(result.seeds)} seeds" if len(result.seeds) > 1 else "")
         terminal.say(f"{out}: {result.options.size}, {samples}, {error_in_words(result)}")

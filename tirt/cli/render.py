@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from pathlib import Path
 from time import perf_counter
 
 import tirt
@@ -56,6 +57,7 @@ def render(
     started = perf_counter()
     machine.wake_cuda(backend)
     from tirt.description import scene_files
+    from tirt.host import images
 
     path = out or f"{scene_files.scene_name(scene)}.{'exr' if resume else 'png'}"
     interruption = None
@@ -94,6 +96,8 @@ def render(
         times = f"rendered in {terminal.duration(result.seconds)}, {spent}"
         terminal.say(f"{path}: {options.size}, {samples} spp on {device}, {error_in_words(result)}, {times}")
     if interruption:
+        if images.is_exr(Path(path)):
+            terminal.note("the same command with --resume goes on from here")
         raise interruption
 
 

@@ -26,9 +26,10 @@ def merge(
         for given in renders
         for part in ([given] if isinstance(given, str | os.PathLike | Result) else given)
     ]
-    if len(parts) < 2:
-        raise InputError("merge", "needs two or more renders to join, as in: tirt merge a.exr b.exr --out all.exr")
     target = images.optional_output(out, gamma)
+    converts = len(parts) == 1 and target and not images.is_exr(target)
+    if len(parts) < 2 and not converts:
+        raise InputError("merge", "needs two or more renders to join, as in: tirt merge a.exr b.exr --out all.exr")
     records = [part if isinstance(part, Result) else render_files.read_record(part) for part in parts]
     names = [f"render {number}" if isinstance(part, Result) else str(part) for number, part in enumerate(parts, 1)]
     seeds = _checked_seeds(names, records)
