@@ -255,10 +255,13 @@ def test_ctrl_c_in_the_middle_of_a_launch_counts_no_sample_twice(short_launches,
 def test_a_killed_command_resumes(backend, name, status):
     line = f"render 4 --width 16 --spp 1e9 --nostrat --out a.exr --backend {backend}"
     quick = "from tirt.renders import output; output.SHORTEST_INTERVAL = 0; import tirt.__main__"
-    with subprocess.Popen([sys.executable, "-c", quick, *line.split()], stdout=subprocess.DEVNULL) as child:
+    with subprocess.Popen(
+        [sys.executable, "-c", quick, *line.split()], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    ) as child:
         while not Path("a.exr").exists() and child.poll() is None:
             pass  # without a pause, the signal lands while the checkpoint's staging folder is being removed
         child.send_signal(getattr(signal, name))
+        assert (b"--resume goes on" in child.stderr.read()) == (name == "SIGTERM")
     assert child.returncode == status
     spp = tirt.load_render("a.exr").spp + 100
     resumed = tirt.render(4, spp=spp, out="a.exr", resume=True)

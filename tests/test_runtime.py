@@ -13,7 +13,7 @@ SMALL = ("-m", "tirt", "render", "--width", 16, "--spp", 4, "--out", "a.npy")
 
 
 def test_importing_tirt_is_silent_and_starts_nothing(python):
-    done = python("-c", "import sys, tirt; assert not {'taichi', 'numpy'} & set(sys.modules)")
+    done = python("-c", "import sys, tirt; tirt.demos.run; assert not {'taichi', 'numpy'} & set(sys.modules)")
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 

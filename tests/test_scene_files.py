@@ -243,6 +243,9 @@ def test_a_scene_from_python_is_checked_and_copied():
     scene.quads[3].material = "wite"
     with pytest.raises(tirt.InputError, match=re.escape("quads[3].material: unknown material 'wite'")):
         tirt.render(scene)
+    scene.quads[3].material = tirt.Metal(0.9)
+    with pytest.raises(tirt.InputError, match="material: must be the name of one of the scene's materials"):
+        tirt.render(scene)
 
 
 def test_limits_of_size():

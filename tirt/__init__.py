@@ -24,6 +24,7 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
+    from tirt import demos as demos
     from tirt.api import render as render
     from tirt.api import trace as trace
     from tirt.comparison.comparing import Comparison as Comparison
@@ -56,6 +57,8 @@ else:
     def __getattr__(name: str) -> object:
         if name == "__all__":
             return __dir__()
+        if name == "demos":
+            return importlib.import_module("tirt.demos")
         if name not in (homes := _homes()):
             raise AttributeError(f"module 'tirt' has no attribute {name!r}")
         globals()[name] = getattr(importlib.import_module(homes[name]), name)

@@ -113,6 +113,8 @@ def in_plain_words(cause: str, value: object) -> str:
     """Rewords a message of msgspec's, which speaks of Python's types."""
     if missing := re.fullmatch(r"Object missing required field `(\w+)`", cause):
         return f"the key {missing[1]!r} is missing"
+    if "`str`" in cause and isinstance(value, dict) and "type" in value:
+        return "must be the name of one of the scene's materials; put this one there, and give its name"
     numbers = value if isinstance(value, list | tuple) else [value]
     if any(isinstance(number, float) and not math.isfinite(number) for number in numbers):
         return f"must be finite, not NaN or infinity: {quoted(value)}"

@@ -28,7 +28,7 @@ OTHER_NAMES = {
 }
 
 _short = reprlib.Repr()
-_short.maxstring = 80
+_short.maxstring = _short.maxother = 80
 
 
 class InputError(ValueError):
