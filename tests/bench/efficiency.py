@@ -88,7 +88,8 @@ def cover_efficiency(backend):
     import mitsuba_scene
 
     cover = functools.partial(plain, "cover", width=1280, height=720)
-    beside_mitsuba("cover", cover, backend, 64 if backend == "cuda" else 16, mitsuba_scene.SAMPLERS)
+    for spp in (64,) if backend == "cuda" else (16, 64):
+        beside_mitsuba("cover", cover, backend, spp, mitsuba_scene.SAMPLERS)
 
 
 def wide_efficiency(backend):

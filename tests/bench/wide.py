@@ -106,7 +106,8 @@ def commands(backend):
             if name in UNTUNED:
                 Path(scene).write_text(toml_of(scene_named(name)))
             words = ["render", scene, "--out", out, *(f"--{option}={value}" for option, value in options.items())]
-            (cold, _), (warm, megabytes) = (command(words, folder) for _ in range(2))
+            (cold, _), *again = (command(words, folder) for _ in range(6 if name in SPLIT else 2))
+            warm, megabytes = map(median, zip(*again, strict=True))
             parts = apart(_first_call, scene, options, out, folder) if name in SPLIT else ""
         print(
             f"  {name + ' 4K' * ('width' in options):18} {cold:5.2f} {warm:5.2f} {megabytes:4.0f} MB  {parts}",
