@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 # Imported on first use, so that `import tirt` and `tirt --help` load neither NumPy nor Taichi.
 _MODULES = {

@@ -49,6 +49,7 @@ def sees(world: Template, ray: Template, lamp: Template, error: ti.f32) -> ti.u1
 
 @ti.func
 def _scan(world: Template, quads: Template, ray: Template, nearest: Hit, needs_side: Template) -> Hit:
+    """Without `needs_side`, a box is known by its first face."""
     if ti.static(world.has.spheres):
         for row in range(world.scanned_spheres.count):
             sphere = world.scanned_spheres[row]
