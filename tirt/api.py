@@ -10,7 +10,7 @@ import numpy as np
 
 from tirt.description.scene import Scene
 from tirt.description.scene_files import SceneSource
-from tirt.host import images, limits, machine
+from tirt.host import images, interruptions, limits
 from tirt.host.errors import InputError, OptionError
 from tirt.packing.recent import checked_scene, packed_scene
 from tirt.packing.tables import Packed
@@ -76,11 +76,12 @@ def render(
         return earlier
     packed = packed_scene(loaded, identity, options)
 
-    from tirt.transport import driver  # imports Taichi, which bad input should not wait for
+    with interruptions.held():  # Taichi's decorators would swallow Ctrl-C
+        from tirt.transport import driver  # imports Taichi, which bad input should not wait for
 
     request = driver.Request(packed, identity, options, earlier, progress, checkpoints)
     result = driver.run(request, backend, debug)
-    with machine.interruptions_held(drop=not result.finished):
+    with interruptions.held(drop=not result.finished):
         path = output.save(result) if output else None
     if not result.finished:
         raise Interrupted(result, path)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import tirt
 from tirt.cli import terminal
-from tirt.host import machine
+from tirt.host import interruptions, machine
 from tirt.host.errors import OptionError
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def converge(
             crop=crop,
             progress=progress,
         )
-    with machine.interruptions_held():
+    with interruptions.held():
         if csv_path:
             reports.write_csv(found.rows, csv_path)
         if plot_path:

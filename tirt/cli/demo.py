@@ -7,7 +7,7 @@ from typing import Any
 
 from tirt import demos
 from tirt.cli import terminal
-from tirt.host import machine
+from tirt.host import interruptions, machine
 from tirt.host.errors import OptionError
 
 SHOWN, MOST_SHOWN = 32**2, 256**2  # points in a round of --show
@@ -63,7 +63,7 @@ def demo(
         _pi_forever(seed, backend, json) if forever else demos.run(demo, samples=samples, seed=seed, backend=backend)
     )
 
-    with machine.interruptions_held():
+    with interruptions.held():
         # Files first: under `| head`, printing ends the process.
         if csv_path:
             reports.write_csv(reports.all_rows(report), csv_path)

@@ -17,7 +17,6 @@ import sys
 from collections.abc import Callable, Sequence
 
 import tirt
-from tirt.cli import terminal
 from tirt.cli.arguments import flag, parse
 from tirt.cli.compare import compare
 from tirt.cli.converge import converge
@@ -28,6 +27,7 @@ from tirt.cli.preview import preview
 from tirt.cli.render import render
 from tirt.cli.scenes import scenes
 from tirt.cli.trace import trace
+from tirt.host import interruptions
 from tirt.host.errors import InputError, OptionError, unknown
 
 COMMANDS: dict[str, Callable[..., int | None]] = {
@@ -46,7 +46,7 @@ def main(words: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the terminal's encoding
     try:
-        with terminal.sigterm_as_ctrl_c():
+        with interruptions.remembered():
             status = _run(list(sys.argv[1:] if words is None else words))
         print(end="", flush=True)  # so that a closed pipe shows here, and not at exit
         return status or 0

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -59,13 +58,3 @@ def progress_bar() -> Iterator[Callable[[float], None] | None]:
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("starting", total=None)
         yield lambda fraction: bar.update(task, description="rendering", total=1, completed=fraction)
-
-
-@contextlib.contextmanager
-def sigterm_as_ctrl_c() -> Iterator[None]:
-    """Batch systems end a job with SIGTERM."""
-    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, handler)

@@ -15,7 +15,7 @@ from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar
 
 from tirt.device.prelude import ti
-from tirt.host import machine, vulkan
+from tirt.host import interruptions, machine, vulkan
 from tirt.host.errors import OptionError
 from tirt.renders import backends
 
@@ -65,6 +65,7 @@ def running(
 ) -> Iterator[None]:
     """Starts Taichi and holds it, because all renders and integrations share the same fields."""
     with _device_in_use:
+        interruptions.repeat()
         start(backend, debug, beyond_shaders)
         with _compiling(double):
             yield
@@ -114,6 +115,7 @@ def wait() -> None:
     if name() == "cuda":
         machine.wait_for_cuda()  # `ti.sync` would stop Python's other threads meanwhile
     ti.sync()
+    interruptions.repeat()
 
 
 def cpu_threads() -> int:

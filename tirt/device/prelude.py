@@ -4,10 +4,12 @@ import os
 import warnings
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from tirt.host import interruptions
 from tirt.host.machine import environment
 
 os.environ["TI_SKIP_VERSION_CHECK"] = "ON"  # or `ti.init` posts to a server
 with (
+    interruptions.held(),  # or Taichi would swallow Ctrl-C, or report it as a broken installation
     environment(ENABLE_TAICHI_HEADER_PRINT="0", TI_LOG_LEVEL="error"),
     warnings.catch_warnings(action="ignore", category=SyntaxWarning),  # where the installer compiled no bytecode
 ):

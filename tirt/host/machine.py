@@ -6,7 +6,6 @@ import functools
 import gc
 import os
 import platform
-import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -133,21 +132,3 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_running:
             gc.enable()
-
-
-@contextlib.contextmanager
-def interruptions_held(drop: bool = False) -> Iterator[None]:
-    """Ctrl-C and SIGTERM wait for the end of a block that must not be left half done. `drop` ignores them."""
-    arrived: list[int] = []
-    handlers = {}
-    if threading.current_thread() is threading.main_thread():  # no other thread gets signals
-        for number in (signal.SIGINT, signal.SIGTERM):
-            if callable(signal.getsignal(number)):
-                handlers[number] = signal.signal(number, lambda number, _: arrived.append(number))
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-    if arrived and not drop:
-        signal.raise_signal(arrived[0])

@@ -9,7 +9,7 @@ from tirt.components.film import Film, blank_film
 from tirt.components.spread import steepest_gain
 from tirt.device import backend
 from tirt.device.samplers import sampler_named
-from tirt.host import machine
+from tirt.host import interruptions
 from tirt.host.arrays import Array
 from tirt.host.errors import OptionError
 from tirt.renders.options import Options
@@ -28,7 +28,7 @@ class Accumulation:
         self.film = film or blank_film(self.options.pixels)
         _compile(world, self.options.integrator, self.sampler, self.queue, self.film)
 
-    @machine.interruptions_held()  # or the film could hold samples that the schedule does not know of
+    @interruptions.held()  # or the film could hold samples that the schedule does not know of
     def launch(self, members: dict[str, int]) -> None:
         """Takes the samples of a launch from the schedule."""
         options, started = self.options, time.perf_counter()

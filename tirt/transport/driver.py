@@ -7,7 +7,7 @@ import numpy as np
 
 from tirt.description.identity import Identity
 from tirt.device import backend, read_back
-from tirt.host import machine, noise
+from tirt.host import interruptions, noise
 from tirt.host.arrays import Array
 from tirt.packing.tables import Packed
 from tirt.renders.backends import render_needs
@@ -68,10 +68,10 @@ class _Render:
         except KeyboardInterrupt:
             if schedule.position == self.start:
                 raise
-            with machine.interruptions_held(drop=True):
+            with interruptions.held(drop=True):
                 return self._result(image(), finished=False)
 
-    @machine.interruptions_held()  # Taichi may be compiling
+    @interruptions.held()  # Taichi may be compiling
     def _result(self, image: Array, finished: bool) -> Result:
         options, position, shape = self.options, self.schedule.position, image.shape[1:3]
         (mean, stderr), spoilt_pixels = image, self.accumulation.develop(image)

@@ -1,0 +1,69 @@
+"""Ctrl-C and SIGTERM that land where other code swallows them."""
+
+import contextlib
+import signal
+from pathlib import Path
+
+import pytest
+
+from tirt import InputError, api
+from tirt.device import backend
+from tirt.transport import accumulation
+
+
+@pytest.fixture(params=[signal.SIGINT, signal.SIGTERM])
+def press(request):
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits SIG_IGN
+    yield lambda: signal.raise_signal(request.param)
+    signal.signal(signal.SIGINT, handler)
+
+
+@pytest.fixture
+def swallow_in(monkeypatch, press):
+    def patch(owner, name):
+        original = getattr(owner, name)
+
+        def swallowing(*arguments):
+            monkeypatch.setattr(owner, name, original)
+            with contextlib.suppress(KeyboardInterrupt):
+                press()
+            return original(*arguments)
+
+        monkeypatch.setattr(owner, name, swallowing)
+
+    return patch
+
+
+def test_one_swallowed_before_the_device_starts_ends_the_command_and_no_later_one(run, swallow_in):
+    swallow_in(api, "packed_scene")
+    assert run("render --width 8 --spp 4 --out a.png") == (130, "", "tirt: interrupted\n")
+    assert not Path("a.png").exists()
+    assert run("render --width 8 --spp 4 --out a.png")[0] == 0
+
+
+def test_one_swallowed_while_compiling_ends_the_render_after_a_launch(run, swallow_in, short_launches):
+    swallow_in(accumulation, "_compile")
+    status, out, _ = run("render --width 8 --spp 4096 --out a.png")
+    assert status == 130 and "of 4096 spp" in out and Path("a.png").exists()
+
+
+def test_one_swallowed_in_a_demo_ends_it(run, swallow_in):
+    swallow_in(backend, "_compiling")
+    assert run("demo pi --samples 1000") == (130, "", "tirt: interrupted\n")
+
+
+def test_only_an_error_that_one_may_have_caused_is_taken_for_it(run, monkeypatch, press):
+    def render_failing(error, pressed):
+        def fail(*_):
+            if pressed:
+                with contextlib.suppress(KeyboardInterrupt):
+                    press()
+            raise error
+
+        monkeypatch.setattr(api, "packed_scene", fail)
+        return run("render --width 8")
+
+    assert render_failing(ImportError(), pressed=True) == (130, "", "tirt: interrupted\n")
+    assert render_failing(InputError("a.png", "disk full"), pressed=True) == (2, "", "tirt: a.png: disk full\n")
+    with pytest.raises(ImportError):
+        render_failing(ImportError(), pressed=False)
