@@ -56,7 +56,7 @@ def sizes(backend):
 
     phases, repeats = clocked_phases(), 3 if backend == "cuda" else 2
     print("Warm calls of a scene that is packed already, in ms: the call = pack + render + read-back + the rest")
-    print(f"  {'':18}" + "".join(f"{'{} x {}, {}'.format(*size):>27}" for size in SIZES[backend]))
+    print(f"  {'':18}" + "".join(f"{'{} x {}, {}'.format(*size):>32}" for size in SIZES[backend]))
     for name in scene_names():
         scene, cells = scene_named(name), []
         for width, height, spp in SIZES[backend]:
@@ -66,7 +66,7 @@ def sizes(backend):
                 result, call = timed(tirt.render, scene, width=width, height=height, spp=spp, backend=backend)
                 runs.append([1000 * part for part in (call, phases["pack"], result.seconds, phases["read-back"])])
             cells.append("{:.1f} = {:.1f} + {:.1f} + {:.1f}".format(*map(median, zip(*runs[1:], strict=True))))
-        print(f"  {name:18}" + "".join(f"{cell:>27}" for cell in cells), flush=True)
+        print(f"  {name:18}" + "".join(f"{cell:>32}" for cell in cells), flush=True)
 
 
 def _first_call(scene, options, out, cache):
