@@ -168,8 +168,8 @@ def awkward_scene(kind, count):
 def test_a_scene_that_suits_no_grid_stays_small_and_right(kind, monkeypatch):
     count, scene = 4000, tirt.load_scene(awkward_scene(kind, 4000))
     tables = pack(scene, 1, 1).tables
-    in_use = np.count_nonzero(tables["entries"]["face"] >= 0)
-    assert len(tables["entries"]["face"]) - in_use <= grids.CELLS_PER_SHAPE * count and in_use <= 32 * count
+    cells = sum(table["size"].prod(axis=1).sum() for name, table in tables.items() if name.endswith("_grids"))
+    assert 0 < cells <= grids.CELLS_PER_SHAPE * count and np.sum(tables["entries"]["face"] >= 0) <= 32 * count
     gridded = tirt.render(scene, spp=4).mean
     monkeypatch.setattr(groups, "MOST_SCANNED", 10**6)
     assert np.mean(gridded != tirt.render(scene, spp=4).mean) < 0.02
