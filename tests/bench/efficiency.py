@@ -5,7 +5,7 @@ from statistics import median
 
 import msgspec
 import numpy as np
-from large_scenes import UNTUNED, scene_named
+from large_scenes import HARD_SCENES, scene_named
 from timing import apart, timed
 
 import tirt
@@ -94,6 +94,6 @@ def cover_efficiency(backend):
 
 def wide_efficiency(backend):
     """Mitsuba has no solid checker, marble or motion, which leaves out scenes 0, 1, 3, 5 and 9."""
-    for name in (2, 4, 6, 8, 10, 11, 12, 13, 14, *UNTUNED):  # 7 has the surfaces of 10
+    for name in (2, 4, 6, 8, 10, 11, 12, 13, 14, *HARD_SCENES):  # 7 has the surfaces of 10
         spp = 1024 if backend == "cuda" else 4
         beside_mitsuba(name, functools.partial(plain, name), backend, spp, ["multijitter"], seeds=2)

@@ -93,7 +93,7 @@ def cloud_of_glass():
     return scene
 
 
-UNTUNED = {
+HARD_SCENES = {
     "a gap": room_with_a_gap,
     "200 lamps": lambda: with_lamps(200, 400),
     "glass cloud": cloud_of_glass,
@@ -102,7 +102,7 @@ UNTUNED = {
 
 
 def scene_named(name):
-    return tirt.load_scene(UNTUNED[name]() if name in UNTUNED else name)
+    return tirt.load_scene(HARD_SCENES[name]() if name in HARD_SCENES else name)
 
 
 def many_shapes(backend):

@@ -24,11 +24,11 @@ PHASES = {
 
 
 def scene_names():
-    from large_scenes import UNTUNED
+    from large_scenes import HARD_SCENES
 
     from tirt.scenes import BUILT_IN
 
-    return [*BUILT_IN.values(), *UNTUNED]
+    return [*BUILT_IN.values(), *HARD_SCENES]
 
 
 def clocked_phases():
@@ -93,7 +93,7 @@ def _first_call(scene, options, out, cache):
 
 
 def commands(backend):
-    from large_scenes import UNTUNED, scene_named
+    from large_scenes import HARD_SCENES, scene_named
 
     from tirt.description.scene_writing import toml_of
 
@@ -102,8 +102,8 @@ def commands(backend):
     for name, options in cases:
         options = options | {"backend": backend} | ({"spp": 1} if backend == "cpu" else {})
         with tempfile.TemporaryDirectory() as folder:
-            scene, out = f"{folder}/a.toml" if name in UNTUNED else name, f"{folder}/a.png"
-            if name in UNTUNED:
+            scene, out = f"{folder}/a.toml" if name in HARD_SCENES else name, f"{folder}/a.png"
+            if name in HARD_SCENES:
                 Path(scene).write_text(toml_of(scene_named(name)))
             words = ["render", scene, "--out", out, *(f"--{option}={value}" for option, value in options.items())]
             (cold, _), *again = (command(words, folder) for _ in range(6 if name in SPLIT else 2))
