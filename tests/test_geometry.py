@@ -153,11 +153,14 @@ def room_seen_from(lookfrom):
 
 
 @pytest.mark.parametrize("integrator", INTEGRATORS)
-@pytest.mark.parametrize("lookfrom", [(278, 278, -800), (900, 800, -300), (-300, 700, 1200), (500, 500, 50)])
-def test_the_room_and_the_list_of_shadow_casters_change_nothing(lookfrom, integrator, monkeypatch):
+@pytest.mark.parametrize(
+    ("lookfrom", "walls_behind"),
+    [((278, 278, -800), 0), ((900, 800, -300), 2), ((-300, 700, 1200), 3), ((500, 500, 50), 0)],
+)
+def test_the_room_and_the_list_of_shadow_casters_change_nothing(lookfrom, walls_behind, integrator, monkeypatch):
     scene, options = room_seen_from(lookfrom), {"width": 64, "spp": 16, "integrator": integrator}
     packed, quick = pack(scene, 1, 1).tables, tirt.render(scene, **options).mean
-    assert (packed["walls"]["value"] >= 0).sum() == 5 and len(packed["shadow_casters"]["face"]) == 0
+    assert (packed["walls"]["value"] >= 0).sum() == 5 and len(packed["shadow_casters"]["face"]) == walls_behind
     monkeypatch.setattr(rooms, "FEWEST_WALLS", 7)
     monkeypatch.setattr(rooms, "can_cast_shadows", lambda quads, *_: np.ones(len(quads), bool))
     assert len(pack(scene, 1, 1).tables["shadow_casters"]["face"]) == 6

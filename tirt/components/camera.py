@@ -14,6 +14,7 @@ class Camera(Record):
     pixel_size: ti.f32  # on that plane
     lens_slope: ti.f32  # the lens's radius over `focus_dist`
     focus_dist: ti.f32
+    clearance: ti.f32  # no shape is this near to the lens
 
 
 @ti.func

@@ -7,7 +7,7 @@ from typing import Any
 
 from tirt.components.flats import Box, Quad, hit_box, hit_quad, place_in
 from tirt.components.rays import Surface, rounding_error
-from tirt.components.spheres import Sphere, at_time, hit_sphere, onto_sphere, sphere_uv
+from tirt.components.spheres import Sphere, at_time, hit_sphere, onto_sphere, power_of, sphere_uv
 from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
 
 
@@ -45,31 +45,36 @@ def quad_of(world: Template, face: ti.i32) -> Quad:
 
 
 @ti.func
-def hit_shape(world: Template, has: Template, first_face: ti.i32, ray: Template, t_max: ti.f32) -> Several:
-    """Whether the ray meets the shape in (0, t_max], at which t, and on which face."""
+def hit_shape(
+    world: Template, has: Template, first_face: ti.i32, ray: Template, t_max: ti.f32, skin: Template
+) -> Several:
+    """Whether the ray meets the shape in (0, t_max], at which t, and on which face. `flats.py` explains `skin`."""
     found, t, face = False, 0.0, first_face
     if is_sphere(world, has, face):
         if ti.static(has.spheres):
             found, t = hit_sphere(sphere_of(world, has, face, ray.time), ray, t_max)
     elif ti.static(not has.quads) or (ti.static(has.boxes) and face < world.first_quad):
         if ti.static(has.boxes):
-            found, t, face = hit_box(box_of(world, face), ray, t_max)
+            found, t, face = hit_box(box_of(world, face), ray, t_max, skin)
     elif ti.static(has.quads):
-        found, t = hit_quad(quad_of(world, face), ray, t_max)
+        found, t = hit_quad(quad_of(world, face), ray, t_max, skin)
     return found, t, face
 
 
 @ti.func
 def surface_at(world: Template, has: Template, face: Template, ray: Template, hit: Template) -> Surface:
     """The point is put back on its surface, because its t is only as precise as the ray is short."""
-    point = ray.origin + hit.t * ray.direction
-    front, error = face.normal, rounding_error(point)
+    above = ray.origin + hit.t * ray.direction  # on a flat shape's skin
+    point, front, error, is_front = above, face.normal, rounding_error(above), face.normal.dot(ray.direction) < 0
     if not is_sphere(world, has, hit.face):
         point -= (front.dot(point) - face.distance) * front
     elif ti.static(has.spheres):
-        point, front, error = onto_sphere(sphere_of(world, has, hit.face, ray.time), point)
-    is_front = front.dot(ray.direction) < 0
-    return Surface(point, ti.select(is_front, front, -front), is_front, error, hit.face)
+        sphere = sphere_of(world, has, hit.face, ray.time)
+        point, front, error = onto_sphere(sphere, point)
+        is_front = power_of(sphere, ray.origin) > 0  # by its direction, a ray that grazes could seem to be inside
+        above = point + ti.select(is_front, error, -error) * front
+    normal = ti.select(is_front, front, -front)
+    return Surface(point, normal, is_front, error, hit.face, above)
 
 
 @ti.func

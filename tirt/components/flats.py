@@ -1,13 +1,18 @@
 """Quads and boxes.
 
-In one plane they round their t differently. So that a quad always shows there, a room and then a box report a t that
-is a little too long.
+A path stops a little short of them, as if they had a skin that is thicker than any rounding error, and goes on from
+there. That makes them watertight: a ray that stops at one wall of a corner has not yet reached the other. Where faces
+lie in one plane, the one with the thickest skin shows. A shadow ray does not go on, so it needs no `skin`.
 """
 
-from tirt.components.rays import FAR, ROUNDING, Hit
+from tirt.components.rays import FAR, ROUNDING, Hit, rounding_along, rounding_error
 from tirt.device.bits import sign_bit
 from tirt.device.maths import greater, greatest, least, lesser
 from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
+
+BOX_SKIN, ROOM_SKIN, QUAD_SKIN = 1, 2, 3  # in rounding errors
+AT_ONCE = 1e-30  # the t of a ray that starts within a skin
+RIM = 0.5 * (1 + ROUNDING)  # of a quad, in its plane coordinates
 
 
 @ti.dataclass
@@ -19,6 +24,7 @@ class Quad(Record):
     beta_axis: vec3
     beta_centre: ti.f32
     face: ti.i32
+    steepness: ti.f32  # the most that alpha or beta changes over a unit of length
 
 
 @ti.dataclass
@@ -46,15 +52,43 @@ class Slabs(Record):
     far: vec3
     enter: ti.f32
     leave: ti.f32
-    direction: vec3  # in the box's frame
+    inverse: vec3  # of the direction, in the box's frame
 
 
 @ti.func
-def hit_quad(quad: Template, ray: Template, t_max: ti.f32) -> Several:
+def hit_quad(quad: Template, ray: Template, t_max: ti.f32, skin: Template) -> Several:
     """Whether the ray meets the quad in (0, t_max], and at which t. `&`, unlike `and`, does not branch."""
-    t = (quad.distance - quad.normal.dot(ray.origin)) / quad.normal.dot(ray.direction)
-    alpha, beta = place_in(quad, ray.origin + t * ray.direction)
-    return (t > 0) & (t <= t_max) & (ti.abs(alpha) <= 0.5) & (ti.abs(beta) <= 0.5), t
+    inverse = 1 / (quad.normal.dot(ray.direction) + 1e-25)  # finite, even for a ray along the plane
+    t = (quad.distance - quad.normal.dot(ray.origin)) * inverse
+    alpha, beta = ti.abs(place_in(quad, ray.origin + t * ray.direction))
+    doubt = (QUAD_SKIN + 1) * (rounding_error(ray.origin) + ROUNDING * t) * ti.abs(inverse)  # about t
+    found = (t > 0) & (t - doubt <= t_max) & (greater(alpha, beta) <= RIM + doubt * quad.steepness)
+    if found:  # most tests miss, and need not pay for this
+        t_of_plane, misses = t, greater(alpha, beta) > RIM
+        if ti.static(skin) or misses:
+            t = _t_of_skin(quad, ray)
+        if misses:
+            found = _clips_rim(quad, ray, t, t_of_plane)
+        found &= t <= t_max
+    return found, t
+
+
+@ti.func
+def _t_of_skin(quad: Template, ray: Template) -> ti.f32:
+    """The skin thickens along the ray, as its rounding error grows."""
+    height, descent = ti.abs(quad.distance - quad.normal.dot(ray.origin)), ti.abs(quad.normal.dot(ray.direction))
+    skin, growth = [QUAD_SKIN * ROUNDING * ti.abs(quad.normal).dot(ti.abs(v)) for v in (ray.origin, ray.direction)]
+    return greater((height - skin) / (descent + growth + 1e-25), AT_ONCE)
+
+
+@ti.func
+def _clips_rim(quad: Template, ray: Template, t: ti.f32, t_of_plane: ti.f32) -> ti.u1:
+    """Whether a ray that misses is over the quad anywhere within its skin. So none slips through a shared edge."""
+    end = ti.select(t > AT_ONCE, t_of_plane, t)  # one that starts in the plane may be far from the quad
+    first, last = [place_in(quad, ray.origin + each * ray.direction) for each in (t, end)]
+    error = rounding_along(ray, t)
+    slack = vec2(ti.abs(quad.alpha_axis).dot(error), ti.abs(quad.beta_axis).dot(error))
+    return (ti.max(ti.min(first, last), -ti.max(first, last)) <= RIM + slack).all()
 
 
 @ti.func
@@ -63,15 +97,20 @@ def place_in(quad: Template, point: vec3) -> vec2:
 
 
 @ti.func
-def hit_box(box: Template, ray: Template, t_max: ti.f32) -> Several:
-    """As `hit_quad`, by one slab test, from outside or inside. Also the face."""
+def hit_box(box: Template, ray: Template, t_max: ti.f32, skin: Template) -> Several:
+    """As `hit_quad`, by one slab test, from outside or inside. Also the face, or without `skin` the first one."""
     slabs = slabs_of_box(box, ray)
-    t = ti.select(slabs.enter > 0, slabs.enter, slabs.leave)
-    longer, face = t * (1 + 2 * ROUNDING), 0
-    found = (slabs.enter <= slabs.leave) & (t > 0) & (longer <= t_max)
-    if found:  # most tests miss, and need not pay for this
-        face = box.face + _side(slabs, leaves=slabs.enter <= 0)
-    return found, longer, face
+    leaves = slabs.enter <= 0
+    t, face = ti.select(leaves, slabs.leave, slabs.enter), box.face
+    found = (slabs.enter <= slabs.leave * (1 + ROUNDING)) & (t > 0)
+    if ti.static(not skin):
+        t *= 1 + ROUNDING  # so that a quad in the same plane comes first
+    elif found:
+        x, y, z = BOX_SKIN * rounding_along(ray, t)
+        cos, sin = ti.abs(box.cos), ti.abs(box.sin)
+        t, side = _crossing(slabs, leaves, vec3(cos * x + sin * z, y, sin * x + cos * z))
+        face += side
+    return found & (t <= t_max), t, face
 
 
 @ti.func
@@ -83,31 +122,41 @@ def slabs_of_box(box: Template, ray: Template) -> Slabs:
 def hit_room(room: Room, walls: Template, ray: Template) -> Hit:
     """`walls` has the face of each side, negative where it is open."""
     hit, slabs = Hit(FAR, -1), _slabs(room, ray.origin, ray.direction)
-    if (slabs.enter <= slabs.leave) & (slabs.leave > 0):
+    if (slabs.enter <= slabs.leave * (1 + ROUNDING)) & (slabs.leave > 0):
         t, wall = slabs.enter, -1
         if t > 0:
-            wall = walls[_side(slabs, leaves=False)]
-        if wall < 0:
-            t, wall = slabs.leave, walls[_side(slabs, leaves=True)]
+            wall = walls[_side(slabs, slabs.near == t)]
         if wall >= 0:
-            hit = Hit(t * (1 + ROUNDING), wall)
+            t, _ = _crossing(slabs, False, ROOM_SKIN * rounding_along(ray, t))
+        else:
+            t, side = _crossing(slabs, True, ROOM_SKIN * rounding_along(ray, slabs.leave))
+            wall = walls[side]
+        if wall >= 0:
+            hit = Hit(t, wall)
     return hit
 
 
 @ti.func
 def _slabs(box: Template, origin: Template, direction: Template) -> Slabs:
-    inverse = 1 / (direction + 1e-30)  # finite, or a ray in a side's plane would have 0 × ∞
+    inverse = 1 / (direction + 1e-25)  # finite, or a ray in a side's plane would have 0 × ∞
     t_low, t_high = (box.low - origin) * inverse, (box.high - origin) * inverse
     near, far = lesser(t_low, t_high), greater(t_low, t_high)
-    return Slabs(near, far, greatest(near), least(far), direction)
+    return Slabs(near, far, greatest(near), least(far), inverse)
 
 
 @ti.func
-def _side(slabs: Template, leaves: ti.u1) -> ti.i32:
-    """By which the ray enters or leaves: 0 to 5 for low x, high x, low y and so on."""
-    is_axis = ti.select(leaves, slabs.far, slabs.near) == ti.select(leaves, slabs.leave, slabs.enter)
-    x, y, z = [2 * axis + sign_bit(slabs.direction[axis]) for axis in ti.static(range(3))]
-    return ti.select(is_axis.x, x, ti.select(is_axis.y, y, z)) ^ leaves
+def _crossing(slabs: Template, leaves: ti.u1, skin: vec3) -> Several:
+    """The t at which the ray meets the skin, going in or out, and the side. `skin` is a thickness for each axis."""
+    by_axis = ti.select(leaves, slabs.far, slabs.near) - skin * ti.abs(slabs.inverse)
+    t = ti.select(leaves, least(by_axis), greatest(by_axis))
+    return greater(t, AT_ONCE), _side(slabs, by_axis == t) ^ leaves
+
+
+@ti.func
+def _side(slabs: Template, is_axis: Template) -> ti.i32:
+    """By which the ray enters along that axis: 0 to 5 for low x, high x, low y and so on."""
+    x, y, z = [2 * axis + sign_bit(slabs.inverse[axis]) for axis in ti.static(range(3))]
+    return ti.select(is_axis.x, x, ti.select(is_axis.y, y, z))
 
 
 @ti.func

@@ -84,7 +84,7 @@ def pdf_any_lamp(world: Template, ray: Template) -> ti.f32:
 
 @ti.func
 def _add_pdf(world: Template, face: ti.i32, ray: Template, since: ti.f32, until: ti.f32, total: Template) -> None:
-    found, t, _ = hit_shape(world, world.lamps_have, face, ray, FAR)
+    found, t, _ = hit_shape(world, world.lamps_have, face, ray, FAR, skin=False)
     if found & (since <= t) & (t < until):
         hit = Hit(t, face)
         total.pdf += pdf_lamp(world, ray, hit)

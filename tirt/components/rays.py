@@ -26,6 +26,7 @@ class Surface(Record):
     is_front: ti.u1  # whether that side is the front
     error: ti.f32  # the most that rounding can have put the point off the surface
     face: ti.i32
+    above: vec3  # the point, but surely on the side that the ray came from
 
 
 @ti.func
@@ -34,9 +35,15 @@ def rounding_error(point: Template) -> ti.f32:
 
 
 @ti.func
+def rounding_along(ray: Template, t: Template) -> vec3:
+    """The most that rounding can put the ray's point at t off, along each axis."""
+    return ROUNDING * (ti.abs(ray.origin) + t * ti.abs(ray.direction))
+
+
+@ti.func
 def lifted(surface: Template, side: Template) -> vec3:
     """Where rays leave from, with `side` 1 to go back and -1 to go through.
 
     The book's fixed offset would be too small for a large scene and too large for a small one.
     """
-    return surface.point + side * surface.error * surface.normal
+    return ti.select(side < 0, surface.point - surface.error * surface.normal, surface.above)

@@ -92,7 +92,8 @@ class Refiner:
         return side.error_map
 
     def camera_table(self, coarseness: float = 1) -> Columns:
-        table = camera_table(self.camera, self.packed.origin, self.options.width, self.options.height)
+        clearance = self.packed.clearance - math.dist(self.camera.lookfrom, self.scene.camera.lookfrom)
+        table = camera_table(self.camera, self.packed.origin, self.options.width, self.options.height, clearance)
         return table | {"pixel_size": coarseness * table["pixel_size"]}
 
     def trace(self, side: Side, x: int, y: int) -> Trace:

@@ -11,7 +11,7 @@ from tirt.packing.tables import Columns, Tables
 
 STEP_COST = 1.0  # of moving on one cell, in shape tests
 CROWDED = 16  # shapes in the cell where a ray starts
-PADDING = 2.0**-19  # of the largest coordinate: a ray that rounding moves into the next cell still finds its shape
+PADDING = 2.0**-17  # of the largest coordinate: a ray that rounding moves into the next cell still finds its shape
 # These keep memory in proportion to the shapes, whatever their layout.
 CELLS_PER_SHAPE, MOST_CELLS, ITEMS_PER_SHAPE, FREE_ITEMS = 64, 2**24, 8, 2**14
 MOST_ITEMS_TRIMMED = 2**18  # by the shapes themselves; for more, that takes longer than most renders gain

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tirt.description.geometry import Bounds
 from tirt.description.scene import Camera, Lambertian, Light, Medium, Scene
 from tirt.host import machine
 from tirt.host.arrays import Array, cross, unit
@@ -35,11 +36,12 @@ def pack(scene: Scene, width: int, height: int, sums_over_lamps: bool = False) -
     room, is_wall = _room_tables(shapes, is_lamp)
     lamp_tables, lamp_density = _lamp_tables(shapes, lamps, power_per_area[shapes.material[lamps]])
     scanned = grids.add("surface_grids", np.flatnonzero(~is_medium & ~is_wall))
+    casters = _shadow_casters(shapes, np.union1d(scanned, np.flatnonzero(is_wall)), is_lamp, grids.camera)
     tables = {
-        "camera": camera_table(scene.camera, shapes.origin, width, height),
+        "camera": camera_table(scene.camera, shapes.origin, width, height, shapes.clearance),
         "background": _background_table(scene),
         **materials.tables(shapes.origin),
-        **_shape_tables(shapes, features, scanned, is_lamp, lamp_density),
+        **_shape_tables(shapes, features, scanned, casters, lamp_density),
         **(room if not features.spheres or len(shapes.quads) >= rooms.FEWEST_WALLS else {}),
         **(lamp_tables if lamp_features else {}),
     }
@@ -48,8 +50,8 @@ def pack(scene: Scene, width: int, height: int, sums_over_lamps: bool = False) -
     if lamp_features and sums_over_lamps:
         tables["scanned_lamps"] = {"value": shapes.face[grids.add("lamp_grids", lamps)]}
     cost = grids.cost + int(is_wall.sum())
-    all_features = features, lamp_features, medium_features
-    return Packed(tables | grids.tables(), *all_features, cost, shapes.origin, shapes.face, shapes.source)
+    all_features, places = (features, lamp_features, medium_features), (shapes.origin, shapes.clearance)
+    return Packed(tables | grids.tables(), *all_features, cost, *places, shapes.face, shapes.source)
 
 
 def cropped(packed: Packed, left: int, top: int) -> Packed:
@@ -80,7 +82,7 @@ def _features(shapes: Shapes, materials: Materials, rows: Array) -> Features:
     )
 
 
-def _shape_tables(shapes: Shapes, features: Features, scanned: Array, is_lamp: Array, lamp_density: Array) -> Tables:
+def _shape_tables(shapes: Shapes, features: Features, scanned: Array, casters: Array, lamp_density: Array) -> Tables:
     """All the shapes of each kind, and again those that no grid holds."""
     spheres, boxes, quads = shapes.by_kind(scanned)
     quad_table = shapes.quad_table()
@@ -94,14 +96,22 @@ def _shape_tables(shapes: Shapes, features: Features, scanned: Array, is_lamp: A
         tables["boxes"] = shapes.box_table()
         tables["scanned_boxes"] = _selected(tables["boxes"], boxes)
     if features.quads:
-        casters = quads[:0]
-        if is_lamp.any():
-            casts = rooms.can_cast_shadows(shapes.quads[quads], shapes.bounds.whole(), shapes.bounds[is_lamp].whole())
-            covers_a_lamp = is_lamp[shapes.first_quad + quads] & (is_lamp.sum() > 1)  # perhaps, in its own plane
-            casters = quads[casts | covers_a_lamp]
         tables["quads"], tables["scanned_quads"] = quad_table, _selected(quad_table, quads)
         tables["shadow_casters"] = _selected(quad_table, casters)
     return tables
+
+
+def _shadow_casters(shapes: Shapes, rows: Array, is_lamp: Array, eye: Array) -> Array:
+    """The quads among these shapes that can stand between a lamp and anything that the camera sees."""
+    _, _, quads = shapes.by_kind(rows)
+    if not is_lamp.any():
+        return quads[:0]
+    whole = shapes.bounds.whole()
+    # From behind a wall, the camera sees the rims of its neighbours' skins.
+    seen = Bounds(np.minimum(whole.low, eye), np.maximum(whole.high, eye))
+    casts = rooms.can_cast_shadows(shapes.quads[quads], seen, shapes.bounds[is_lamp].whole())
+    covers_a_lamp = is_lamp[shapes.first_quad + quads] & (is_lamp.sum() > 1)  # perhaps, in its own plane
+    return np.asarray(quads[casts | covers_a_lamp])
 
 
 def _selected(table: Columns, rows: Array) -> Columns:
@@ -146,7 +156,9 @@ def _background_table(scene: Scene) -> Columns:
     return {"nadir": rgb([nadir]), "rise": rgb([zenith]) - rgb([nadir])}
 
 
-def camera_table(camera: Camera, origin: Array, width: int, height: int) -> Columns:
+def camera_table(camera: Camera, origin: Array, width: int, height: int, clearance: float) -> Columns:
+    """No shape is nearer to `lookfrom` than `clearance`."""
+    lens_slope = np.tan(np.radians(camera.defocus_angle) / 2)
     back = unit(np.subtract(camera.lookfrom, camera.lookat))
     right = unit(cross(np.array(camera.vup), back))
     up = cross(back, right)
@@ -157,7 +169,8 @@ def camera_table(camera: Camera, origin: Array, width: int, height: int) -> Colu
         "right": right,
         "down": -up,
         "pixel_size": pixel_size,
-        "lens_slope": np.tan(np.radians(camera.defocus_angle) / 2),
+        "lens_slope": lens_slope,
         "focus_dist": camera.focus_dist,
+        "clearance": max(0.9999 * (clearance - lens_slope * camera.focus_dist), 0),
     }
     return {name: np.array([value]) for name, value in row.items()}

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from tirt.description.geometry import Bounds, Boxes, Quads, Spheres
-from tirt.description.scene import Camera, Dielectric, Image, Scene
+from tirt.description.scene import Dielectric, Image, Scene
 from tirt.host.arrays import Array, cross, dot, length, unit
 from tirt.packing.materials import Materials
 from tirt.packing.tables import Columns
@@ -23,6 +23,7 @@ class Shapes:
     """A shape's row counts through the spheres, the boxes and the quads."""
 
     origin: Array  # of the device's space, in the user's
+    clearance: float  # from the scene's camera to the nearest shape, at least
     spheres: Spheres
     boxes: Boxes
     quads: Quads
@@ -36,7 +37,10 @@ class Shapes:
     def of(cls, scene: Scene, material: Array, materials: Materials, glows: Array) -> Self:
         spheres, boxes, quads = Spheres.of(scene.spheres), Boxes.of(scene.boxes), Quads.of(scene.quads)
         of_spheres, of_boxes, of_quads = np.split(np.arange(len(material)), [len(spheres), len(spheres) + len(boxes)])
-        origin = _point_of_interest(scene.camera, spheres, boxes, quads)
+        # Single precision is finest at the origin, wherever the user put the scene, and coarsens only as pixels do.
+        eye = np.array(scene.camera.lookfrom)
+        clearance = _distance_to_nearest(eye, spheres, boxes, quads)
+        origin = eye + clearance * unit(scene.camera.lookat - eye)
         opened = (glows | materials.uses[Image])[material[of_boxes]]  # only a quad has points to pick, and a u and v
         if opened.any():
             quads, of_quads = quads + boxes[opened].faces(), np.r_[of_quads, of_boxes[opened].repeat(6)]
@@ -49,7 +53,7 @@ class Shapes:
         face_count = np.repeat([1, 6, 1], [len(spheres), len(boxes), len(quads)])
         bounds = spheres.bounds() + boxes.bounds() + quads.bounds()
         face = face_count.cumsum() - face_count
-        return cls(origin, spheres, boxes, quads, material[source], bounds, face, face_count, source)
+        return cls(origin, clearance, spheres, boxes, quads, material[source], bounds, face, face_count, source)
 
     @property
     def first_quad(self) -> int:
@@ -97,6 +101,7 @@ class Shapes:
             "beta_axis": beta,
             "beta_centre": dot(beta, centre),
             "face": self.face[self.first_quad :],
+            "steepness": np.maximum(length(alpha), length(beta)),
         }
 
     def face_table(self, quad_table: Columns, lamp_density: Array) -> Columns:
@@ -111,12 +116,7 @@ class Shapes:
         }
 
 
-def _point_of_interest(camera: Camera, *kinds: Spheres | Boxes | Quads) -> Array:
-    """The device's origin: ahead of the camera, as far as the nearest shape.
-
-    Single precision is finest there, wherever the user put the scene, and grows coarser only as the pixels do.
-    """
-    eye, distances = np.array(camera.lookfrom), []
-    for bounds in (kind.bounds() for kind in kinds if len(kind)):
-        distances.append(length(np.clip(eye, bounds.low, bounds.high) - eye).min())
-    return np.asarray(eye + min(distances, default=0) * unit(camera.lookat - eye))
+def _distance_to_nearest(eye: Array, *kinds: Spheres | Boxes | Quads) -> float:
+    """By the shapes' bounds."""
+    all_bounds = (kind.bounds() for kind in kinds if len(kind))
+    return float(min((length(np.clip(eye, each.low, each.high) - eye).min() for each in all_bounds), default=0))

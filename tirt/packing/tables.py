@@ -36,6 +36,7 @@ class Packed:
     medium_features: Features
     cost: int  # about the most shape tests that one bounce takes
     origin: Array  # of the device's space, in the user's
+    clearance: float  # from the scene's camera to the nearest shape, at least
     first_faces: Array  # of each shape on the device
     sources: Array  # and where that shape stands among the spheres, boxes and quads of the scene
 

@@ -23,6 +23,7 @@ PIXEL, LENS, DIRECTION, LAMP_POINT, LAMP_AND_FLIGHT = range(5)
 DIMENSIONS_PER_BOUNCE = 3
 TIME = 2**16 - 1  # past the last bounce
 
+LEAST_FACING = 1e-3  # or a lamp that is seen edge-on could lie anywhere along a shadow ray, even before a wall
 ROULETTE_FROM_HIT = 3
 ROULETTE_BELOW = 0.25  # a path whose throughput falls below this either ends or is raised back to it
 ROULETTE_BELOW_WITHOUT_LAMPS = 0.125  # there no shadow ray has gathered any light on the way
@@ -39,13 +40,20 @@ class Path(Record):
 
 
 @ti.func
-def start_path(world: Template, sampler: Template, sample: Template, pixel: vec2) -> Path:
+def first_ray(world: Template, sampler: Template, sample: Template, pixel: vec2) -> Ray:
     camera, u_lens = world.camera[0], vec2(0)
     if camera.lens_slope > 0:
         u_lens = sampler.draw(sample, LENS)
     ray = camera_ray(camera, pixel + sampler.draw(sample, PIXEL), u_lens)
     if ti.static(world.has.motion):
         ray.time = sampler.draw(sample, TIME).x
+    return ray
+
+
+@ti.func
+def start_path(world: Template, sampler: Template, sample: Template, pixel: vec2) -> Path:
+    ray = first_ray(world, sampler, sample, pixel)
+    ray.origin += world.camera[0].clearance * ray.direction  # rounding errors grow with a ray's length
     return Path(ray=ray, throughput=vec3(1))
 
 
@@ -72,7 +80,7 @@ def bounce(
                     light *= _power_heuristic(path.pdf, pdf_lamp(world, path.ray, hit))
             path.radiance += path.throughput * light
         elif path.depth < max_depth:
-            path.ray.origin = lifted(surface, 1)
+            path.ray.origin = surface.above
             path.throughput *= material.colour
             u = sampler.draw(sample, dimension + DIRECTION)
             if ti.static(integrator == "mis"):
@@ -141,7 +149,7 @@ def _direct_light(
         scattering = pdf_scattering(world.has, material, surface, arriving.direction, ray.direction)
         facing = -target.normal.dot(ray.direction)
         if (scattering > 0) & (facing > 0):
-            if sees(world, ray, hit, (rounding_error(ray.origin) + target.error) / facing):
+            if sees(world, ray, hit, (rounding_error(ray.origin) + target.error) / ti.max(facing, LEAST_FACING)):
                 pdf = pdf_lamp(world, ray, hit)
                 light = _power_heuristic(pdf, scattering) * scattering / pdf * emitted(lamp, target)
                 if ti.static(world.has.uses(Medium)):

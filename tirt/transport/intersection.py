@@ -30,7 +30,7 @@ def intersect(world: Template, ray: Template) -> Hit:
     if ti.static(exists(world.room)):
         if world.room.count > 0:
             nearest = hit_room(world.room[0], world.walls, ray)
-    nearest = _scan(world, world.scanned_quads, ray, nearest, needs_side=True)
+    nearest = _scan(world, world.scanned_quads, ray, nearest, skin=True)
     if ti.static(exists(world.surface_grids)):
         walk(world, world.surface_grids, ray, _keep_if_nearer, nearest)
     return nearest
@@ -39,7 +39,7 @@ def intersect(world: Template, ray: Template) -> Hit:
 @ti.func
 def sees(world: Template, ray: Template, lamp: Template, error: ti.f32) -> ti.u1:
     """Whether `intersect` would find the lamp's face, which lies at `lamp.t` ± `error` along the ray."""
-    hit = _scan(world, world.shadow_casters, ray, Hit(lamp.t + error, -1), needs_side=False)
+    hit = _scan(world, world.shadow_casters, ray, Hit(lamp.t + error, -1), skin=False)
     shadow = Shadow(hit.t, hit.face, lamp.t - error, lamp.face)
     if ti.static(exists(world.surface_grids)):
         _note(shadow, hit.t, hit.face)
@@ -48,8 +48,8 @@ def sees(world: Template, ray: Template, lamp: Template, error: ti.f32) -> ti.u1
 
 
 @ti.func
-def _scan(world: Template, quads: Template, ray: Template, nearest: Hit, needs_side: Template) -> Hit:
-    """Without `needs_side`, a box is known by its first face."""
+def _scan(world: Template, quads: Template, ray: Template, nearest: Hit, skin: Template) -> Hit:
+    """Without `skin`, a box is known by its first face."""
     if ti.static(world.has.spheres):
         for row in range(world.scanned_spheres.count):
             sphere = world.scanned_spheres[row]
@@ -59,13 +59,13 @@ def _scan(world: Template, quads: Template, ray: Template, nearest: Hit, needs_s
     if ti.static(world.has.boxes):
         for row in range(world.scanned_boxes.count):
             box = world.scanned_boxes[row]
-            found, t, face = hit_box(box, ray, nearest.t)
+            found, t, face = hit_box(box, ray, nearest.t, skin)
             if found:
-                nearest = Hit(t, face if ti.static(needs_side) else box.face)
+                nearest = Hit(t, face)
     if ti.static(world.has.quads):
         for row in range(quads.count):
             quad = quads[row]
-            found, t = hit_quad(quad, ray, nearest.t)
+            found, t = hit_quad(quad, ray, nearest.t, skin)
             if found:
                 nearest = Hit(t, quad.face)
     return nearest
@@ -73,14 +73,14 @@ def _scan(world: Template, quads: Template, ray: Template, nearest: Hit, needs_s
 
 @ti.func
 def _keep_if_nearer(world: Template, shape: ti.i32, ray: Template, _: ti.f32, __: ti.f32, nearest: Template) -> None:
-    found, t, face = hit_shape(world, world.has, shape, ray, nearest.t)
+    found, t, face = hit_shape(world, world.has, shape, ray, nearest.t, skin=True)
     if found and ((t < nearest.t) | (face > nearest.face)):
         nearest.t, nearest.face = t, face
 
 
 @ti.func
 def _note_if_nearer(world: Template, shape: ti.i32, ray: Template, _: ti.f32, __: ti.f32, shadow: Template) -> None:
-    found, t, _face = hit_shape(world, world.has, shape, ray, shadow.t)
+    found, t, _face = hit_shape(world, world.has, shape, ray, shadow.t, skin=False)
     if found and ((t < shadow.t) | (shape > shadow.face)):
         _note(shadow, t, shape)
 
@@ -97,7 +97,8 @@ def shade(world: Template, has: Template, ray: Template, hit: Template) -> Sever
     surface, material = surface_at(world, has, face, ray, hit), world.materials[face.material]
     if ti.static(has.uses(Medium)):
         if material.kind == MEDIUM:
-            surface = Surface(point=ray.origin + hit.t * ray.direction)
+            particle = ray.origin + hit.t * ray.direction
+            surface = Surface(point=particle, above=particle)
     if ti.static(has.uses(*TEXTURE_KINDS)):
         if material.texture >= 0:
             material.colour = colour_at(world, has, material.texture, surface)

@@ -15,7 +15,7 @@ from tirt.packing.tables import Packed
 from tirt.renders.options import Options
 from tirt.renders.traces import Bounce, Trace
 from tirt.transport.accumulation import cut_short
-from tirt.transport.integrators import bounce, start_path
+from tirt.transport.integrators import bounce, first_ray, start_path
 from tirt.transport.intersection import shade
 from tirt.transport.kernel import Launch, launch_of, open_job
 from tirt.transport.schedule import fixed_members
@@ -41,8 +41,11 @@ def _replay(world: Template, integrator: Template, sampler: Template, launch: La
             total += path.radiance
             if row == 0:
                 _note(world, ray, path, goes_on, notes)
-        for channel in ti.static(range(3)):
-            totals[row, channel] = total[channel]
+        eye = first_ray(world, sampler, sample, pixel).origin  # the path itself skips the camera's clearance
+        for axis in ti.static(range(3)):
+            totals[row, axis] = total[axis]
+            if row == 0:
+                notes[0, axis] = eye[axis]
 
 
 @ti.func
