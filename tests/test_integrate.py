@@ -248,6 +248,29 @@ def test_changed_constants_and_helpers_are_seen():
     assert estimate() == 3
 
 
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")  # Taichi's, about plain Python
+def test_values_are_seen_however_a_function_comes_by_them():
+    class Settings:
+        __slots__ = ("slope",)
+        twice = property(lambda self: 2 * self.slope)
+
+    def helper():
+        return settings.slope
+
+    def curve(x):  # plain Python, which runs while Taichi traces
+        return ti.sin(x) if settings.slope < 2 else ti.cos(x)
+
+    @ti.func
+    def f(x):
+        return ti.Vector([settings.slope, settings.twice, helper(), curve(x)])
+
+    settings = Settings()
+    for settings.slope in (1.0, 3.0, 1.0 + 1e-13):
+        found = tirt.integrate(f, (0, 1), 4096)
+        np.testing.assert_allclose(found.estimate[:3], np.multiply(settings.slope, (1, 2, 1)), rtol=1e-15)
+        assert is_right(found[3], 1 - math.cos(1) if settings.slope < 2 else math.sin(1))
+
+
 def test_a_method_sees_its_objects_changes():
     @ti.data_oriented
     class Line:

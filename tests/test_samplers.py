@@ -32,6 +32,7 @@ def test_planted_bug_one_lattice_shifted_in_every_dimension(monkeypatch):
     monkeypatch.setattr(checks, "sampler_named", lambda name, lattice=Lattice(): lattice)  # noqa: B008
     check = tirt.check_sampler("sobol")
     assert not check and "within a pixel" in check.detail
+    assert repr(check).startswith("FAILED: it is not true that sobol is uniform")
 
 
 def test_sobol_is_stratified_in_every_pair():

@@ -18,7 +18,7 @@ from tirt.device.samplers import Sample, pixel_key, sampler_named, stride_for
 from tirt.host import arrays
 from tirt.host.errors import InputError
 from tirt.host.statistics import chi_squared
-from tirt.lab.constants import is_taichi_function
+from tirt.lab.traced import is_taichi_function
 from tirt.packing.scenes import pack
 from tirt.renders.options import SAMPLERS, choice, number_between
 from tirt.transport.world import upload_world
@@ -33,6 +33,7 @@ class Check:
     """True if it passed. The numbers are seeded, so a check gives the same answer each time."""
 
     what: str
+    """The claim that was tested."""
     p_value: float
     detail: str
 
@@ -40,7 +41,8 @@ class Check:
         return self.p_value > FALSE_ALARMS
 
     def __repr__(self) -> str:
-        return f"{'passed' if self else 'FAILED'}: {self.what}, p = {self.p_value:.2g} ({self.detail})"
+        outcome = "passed:" if self else "FAILED: it is not true that"
+        return f"{outcome} {self.what}, p = {self.p_value:.2g} ({self.detail})"
 
 
 def check_directions(sample: Callable[..., Any], pdf: Callable[..., Any]) -> Check:

@@ -10,6 +10,8 @@ from tirt.host.arrays import Array
 from tirt.host.errors import InputError
 from tirt.lab.sampling_plan import SamplingPlan
 
+CRITICAL_SKEW = 2  # in its own standard errors, which are √(6 / replicates)
+
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
@@ -37,17 +39,29 @@ class Estimate:
             return _plain(1 / (np.square(self.stderr) * self.seconds))
 
     def interval(self, confidence: float = 0.95) -> tuple[Any, Any]:
-        """A confidence interval, by Student's t."""
+        """A confidence interval, by Student's t. Where rare samples skew the replicates, it leans their way."""
         from scipy.special import stdtrit
 
         observations = self.samples if self.sampler == "independent" else len(self.replicates)
-        reach = _plain(stdtrit(observations - 1, (1 + confidence) / 2) * self.stderr)
-        return self.estimate - reach, self.estimate + reach
+        t = stdtrit(observations - 1, (1 + confidence) / 2)
+        # As in Wilson's interval for a share: had more rare samples come, the variance would be larger too.
+        lean = t * t * _rare_jump(self.replicates) / 2
+        reach = np.hypot(t * self.stderr, lean)
+        return _plain(self.estimate + lean - reach), _plain(self.estimate + lean + reach)
 
     def __getitem__(self, component: int) -> Self:
         """One component of a vector's estimate."""
         figures = {name: getattr(self, name)[component].item() for name in ("estimate", "stderr", "std")}
         return replace(self, **figures, replicates=self.replicates[:, component])
+
+
+def _rare_jump(replicates: Array) -> Array:
+    """How far one rare sample moves the estimate, from the replicates' skew; 0 if chance could explain that."""
+    count, deviations = len(replicates), replicates - replicates.mean(axis=0)
+    size = np.abs(deviations).max(axis=0)
+    second, third = (np.mean((deviations / np.where(size > 0, size, 1)) ** power, axis=0) for power in (2, 3))
+    is_skewed = third**2 > CRITICAL_SKEW**2 * 6 / count * second**3
+    return np.where(is_skewed, size * third / np.maximum(second, 1 / count) / count, 0)
 
 
 def _plain(figure: Any) -> Any:

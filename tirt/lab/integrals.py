@@ -13,12 +13,12 @@ from tirt.device.prelude import Template, ti
 from tirt.host import limits
 from tirt.host.arrays import Array
 from tirt.host.errors import InputError, OptionError, quoted
-from tirt.lab.constants import baked_in, is_taichi_function
 from tirt.lab.domains import checked_domain
 from tirt.lab.engine import NotFinite, Trial, average, values_of
 from tirt.lab.estimate import Estimate
 from tirt.lab.kernels import as_vector
 from tirt.lab.sampling_plan import REPLICATES, SamplingPlan, plan_sampling
+from tirt.lab.traced import is_taichi_function, traced
 from tirt.renders.backends import LAB_NEEDS, checked_backend
 
 Function: TypeAlias = Callable[..., Any]
@@ -58,9 +58,11 @@ def integrate(
     plan = plan_sampling(samples, region.dimensions, sampler, precision, seed, replicates)
     axes = region.axes(plan.dtype)
 
-    with runtime.running(checked_backend(backend), beyond_shaders=LAB_NEEDS):
+    with runtime.running(checked_backend(backend), beyond_shaders=LAB_NEEDS, double=plan.precision == "double"):
         shape = region.kind, region.dimensions, pdf is None and region.may_round_onto_bounds(plan.dtype)
-        integral = _integral(f, pdf, inverse_cdf, shape, _axes_field(plan.precision), baked_in(f, pdf, inverse_cdf))
+        of_u, of_x = (2, 3) if region.kind in UNIFORM_WARPS else (region.dimensions * (region.kind == "box"),) * 2
+        code = traced([(f, of_x), (pdf, of_x), (inverse_cdf, of_u)] if pdf and inverse_cdf else [(f, of_x)])
+        integral = _integral(f, pdf, inverse_cdf, shape, _axes_field(plan.precision), code)
         integral.axes.from_numpy(np.resize(axes, (limits.MAX_DIMENSIONS, axes.shape[1])))
         try:
             return average(integral.trial, plan, *((1, 1) if pdf else (region.measure, region.coarseness)))
@@ -98,7 +100,7 @@ class Integral:
     @ti.func
     def _point(self, numbers: Template, sample: Template) -> Any:
         """The point, and whether it is in the domain."""
-        u, inside = numbers.point(sample, self.dimensions), True
+        u, inside = numbers.bent_point(sample, self.dimensions), True
         if ti.static(self.over_directions):
             direction = ti.cast(self.inverse_cdf(u), float)
             return direction, ti.static(self.kind == "sphere") or not direction.z < 0

@@ -7,8 +7,9 @@ import numpy as np
 
 from tirt.device.exact_sums import ExactSums
 from tirt.device.prelude import Array, Template, ti
-from tirt.device.samplers import Sample, pixel_key
+from tirt.device.samplers import pixel_key
 from tirt.host import limits
+from tirt.lab.numbers import sample_at
 
 BLOCK = 128  # samples summed in the trial's own precision, before the sum goes on in double
 NO_JOB = 2**62
@@ -42,7 +43,8 @@ def keep_values(trial: Template, numbers: Template, seed: ti.u32, run: ti.i32, f
     """Fills a row for each sample. Returns the length of the trial's vector, or 0 if it gives a number."""
     length = 0
     for row in range(values.shape[0]):
-        value = trial(numbers, Sample(pixel_key(seed, run), first + row))
+        sample = sample_at(pixel_key(seed, run), first + row)
+        value = trial(numbers, sample)
         vector = as_vector(value)
         ti.atomic_max(length, ti.static(vector.n * value.is_tensor()))
         for column in range(ti.min(vector.n, values.shape[1])):
@@ -85,16 +87,17 @@ def summing_kernel(
 def _sum(
     trial: Template, numbers: Template, components: Template, pivots: Template, key: ti.u32, first: ti.i32, end: ti.i32
 ) -> Any:
-    """A row for each component: the sum of value - pivot, and of its square."""
+    """A row for each component: the weighted sum of value - pivot, and of its square."""
     pivot = ti.Vector([ti.cast(pivots[i], float) for i in ti.static(range(components))])
     total, total_square = ti.Vector.zero(ti.f64, components), ti.Vector.zero(ti.f64, components)
     while first < end:
         block, block_square = ti.Vector.zero(float, components), ti.Vector.zero(float, components)
         for index in range(first, ti.min(first + BLOCK, end)):
-            value = trial(numbers, Sample(key, index))
+            sample = sample_at(key, index)
+            value = trial(numbers, sample)
             offset = as_vector(value) - pivot
-            block += offset
-            block_square += offset * offset
+            block += sample.weight * offset
+            block_square += sample.weight * offset * offset
         total += block
         total_square += block_square
         first += BLOCK

@@ -5,12 +5,21 @@ from typing import Any
 import numpy as np
 
 from tirt.device import backend
+from tirt.device.bits import to_unit_interval
 from tirt.device.prelude import Template, ti
 from tirt.device.samplers import Independent, Sobol, random_words, sampler_named
 from tirt.host import limits
 from tirt.lab.sampling_plan import PRECISIONS, SamplingPlan
 
 LOW_BITS = 2**30  # dimension + this holds a double's low bits
+BENDS = 2**29  # and axis + this the axis's bend
+MOST_BEND = 0.25  # of all axes together
+
+
+@ti.func
+def sample_at(key: ti.u32, index: ti.i32) -> Any:
+    """A sampler's address, and the weight with which a trial's value counts there."""
+    return ti.Struct(key=key, index=index, weight=1.0)
 
 
 @ti.data_oriented
@@ -22,6 +31,7 @@ class Numbers:
         self.source = Sobol(digits=32) if sampler == "sobol" else sampler_named(sampler)
         self.strata = ti.field(ti.i32, limits.MAX_DIMENSIONS) if sampler == "stratified" else None
         self.stratified, self.double = sampler == "stratified", precision == "double"
+        self.has_cells = sampler != "independent"
         self.below_one = 1 - float(np.finfo(PRECISIONS[precision]).epsneg)
 
     @ti.func
@@ -47,6 +57,20 @@ class Numbers:
             u[ti.min(2 * pair + 1, dimensions - 1)], u[2 * pair] = drawn.y, drawn.x
         if ti.static(self.stratified):
             u = ti.min(_into_cell(u, sample, self.strata), self.below_one)
+        return u
+
+    @ti.func
+    def bent_point(self, sample: Template, dimensions: Template) -> Any:
+        """As `point`, but each run bends its cells a little differently, and the sample's weight makes up for that.
+
+        With the same cells, a step near a cell's edge gives every run the same error, which their spread cannot show.
+        """
+        u = self.point(sample, dimensions)
+        if ti.static(self.has_cells):
+            for axis in range(dimensions):
+                bend = (2 * to_unit_interval(random_words(sample.key, BENDS + axis).x) - 1) * (MOST_BEND / dimensions)
+                sample.weight *= 1 + bend * (1 - 2 * u[axis])  # the derivative of the next line
+                u[axis] += bend * u[axis] * (1 - u[axis])
         return u
 
 
