@@ -34,11 +34,11 @@ def test_one_render_is_converted_and_can_still_be_resumed(run, short_launches):
 
 def test_merging_in_steps_is_merging_at_once():
     parts = [part(seed, spp) for seed, spp in enumerate((4, 9, 30))]
-    at_once, in_steps = tirt.merge(parts), tirt.merge(tirt.merge("0.exr", parts[1]), Path("2.exr"), out="2.exr")
+    at_once, in_steps = tirt.merge(parts), tirt.merge(tirt.merge("0.exr", parts[1]), Path("2.exr"), out="all.exr")
     np.testing.assert_allclose([in_steps.mean, in_steps.stderr], [at_once.mean, at_once.stderr], rtol=1e-5)
-    assert tirt.load_render("2.exr").seeds == (0, 1, 2)
+    assert tirt.load_render("all.exr").seeds == (0, 1, 2)
     with pytest.raises(tirt.InputError, match="is a merge"):
-        tirt.render(4, spp=100, out="2.exr", resume=True)
+        tirt.render(4, spp=100, out="all.exr", resume=True)
 
 
 @pytest.mark.parametrize("lengths", [(16, 64), (1,) * 8, (1, 1, 16)])

@@ -17,7 +17,7 @@ from support import DATA, interrupted_at
 
 import tirt
 from tirt.description.identity import identify
-from tirt.renders import exr, output, render_files
+from tirt.renders import exr, output, render_files, saving
 from tirt.renders.options import SAMPLERS
 from tirt.transport import driver, schedule
 
@@ -173,11 +173,12 @@ def test_any_damaged_byte_is_noticed_or_harmless(capfd):
 def test_a_checkpoint_that_is_replaced_while_it_is_read_is_not_called_damaged(monkeypatch):
     def replaced_after(path, read_header=exr.read_header):
         header = read_header(path)
-        next(checkpoints).save(path)
+        Path(path).write_bytes(next(checkpoints))
         return header
 
     results = [tirt.render(4, width=6, spp=spp) for spp in (2, 3, 4)]
-    next(checkpoints := iter(results)).save("a.exr")
+    checkpoints = iter([result.save("a.exr").read_bytes() for result in results])
+    Path("a.exr").write_bytes(next(checkpoints))
     monkeypatch.setattr(exr, "read_header", replaced_after)
     assert_same(tirt.load_render("a.exr"), results[-1])
 
@@ -201,7 +202,7 @@ def test_forgetting_resume_destroys_nothing(run, short_launches, monkeypatch):
 
     assert run("render 4 --out a.exr --resume")[0] == 0
     assert run("render 4 --width 20 --spp 4 --out a.exr")[0] == 0  # a short render is replaced like any image
-    monkeypatch.setattr(output, "LONG_RENDER_SECONDS", 0)
+    monkeypatch.setattr(saving, "LONG_RENDER_SECONDS", 0)
     assert "s of this very render" in run("render 4 --width 20 --spp 4 --out a.exr")[2]
     assert run("render 10 --width 20 --spp 4 --out a.exr")[0] == 0
     rewrite("a.exr", newer)
@@ -259,7 +260,7 @@ def test_a_killed_command_resumes(backend, name, status):
         [sys.executable, "-c", quick, *line.split()], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     ) as child:
         while not Path("a.exr").exists() and child.poll() is None:
-            pass  # without a pause, the signal lands while the checkpoint's staging folder is being removed
+            pass  # without a pause, the signal lands while the checkpoint is being put in place
         child.send_signal(getattr(signal, name))
         assert (b"--resume goes on" in child.stderr.read()) == (name == "SIGTERM")
     assert child.returncode == status

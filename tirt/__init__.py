@@ -9,11 +9,10 @@ __version__ = "0.5.0"
 _MODULES = {
     "tirt.api": ["render", "trace"],
     "tirt.comparison.comparing": ["Comparison", "compare"],
-    "tirt.host.errors": ["InputError"],
+    "tirt.host.errors": ["InputError", "RenderWarning"],
     "tirt.lab.estimate": ["Estimate"],
     "tirt.renders.merging": ["merge"],
     "tirt.renders.render_files": ["load_render"],
-    "tirt.renders.options": ["RenderWarning"],
     "tirt.renders.result": ["Interrupted", "Result"],
     "tirt.description.scene_files": ["load_scene"],
     "tirt.renders.traces": ["Bounce", "Trace"],
@@ -32,6 +31,7 @@ if TYPE_CHECKING:
     from tirt.description.scene import *  # noqa: F403
     from tirt.description.scene_files import load_scene as load_scene
     from tirt.host.errors import InputError as InputError
+    from tirt.host.errors import RenderWarning as RenderWarning
     from tirt.lab.checks import Check as Check
     from tirt.lab.checks import check_directions as check_directions
     from tirt.lab.checks import check_material as check_material
@@ -42,7 +42,6 @@ if TYPE_CHECKING:
     from tirt.lab.integrals import integrate as integrate
     from tirt.live.previewing import preview as preview
     from tirt.renders.merging import merge as merge
-    from tirt.renders.options import RenderWarning as RenderWarning
     from tirt.renders.render_files import load_render as load_render
     from tirt.renders.result import Interrupted as Interrupted
     from tirt.renders.result import Result as Result

@@ -4,19 +4,18 @@ import os
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from tirt.description.scene import Scene
-from tirt.description.scene_files import SceneSource
-from tirt.host import images, interruptions, limits
-from tirt.host.errors import InputError, OptionError
+from tirt.description.scene_files import SceneSource, files_of
+from tirt.host import interruptions, limits
+from tirt.host.errors import InputError, OptionError, RenderWarning
 from tirt.packing.recent import checked_scene, packed_scene
 from tirt.packing.tables import Packed
+from tirt.renders import output
 from tirt.renders.backends import checked_backend, render_needs
-from tirt.renders.options import Options, RenderWarning, checked_switch, resolve_options, whole_number
-from tirt.renders.output import Checkpoints, Output
+from tirt.renders.options import Options, checked_switch, resolve_options, whole_number
 from tirt.renders.result import Interrupted, Result
 from tirt.renders.traces import Trace
 
@@ -50,41 +49,42 @@ def render(
     those are saved too, never over another image.
     """
     loaded, identity = checked_scene(scene)
-    output = _output(images.optional_output(out, gamma), gamma, checked_switch("resume", resume))
-    checkpoints = output if isinstance(output, Checkpoints) else None
-    earlier = checkpoints.earlier if checkpoints else None
-    options = resolve_options(
-        loaded.render,
-        earlier.options_to_resume() if earlier else None,
-        width=width,
-        height=height,
-        spp=spp,
-        max_depth=max_depth,
-        sampler=sampler,
-        nostrat=nostrat,
-        integrator=integrator,
-        seed=seed,
-        time=time,
-        target_error=target_error,
-    )
-    debug = checked_switch("debug", debug)
-    backend = checked_backend(backend, render_needs(options.pixels, debug))
-    if checkpoints:
-        checkpoints.guard(identity, options)
-    if earlier and earlier.satisfies(options):
-        warnings.warn(f"{out} has {earlier.spp} spp already; ask for more to add to it", RenderWarning, stacklevel=2)
-        return earlier
-    packed = packed_scene(loaded, identity, options)
+    with output.opened(out, gamma, checked_switch("resume", resume), files_of(scene, loaded)) as target:
+        checkpoints = target if isinstance(target, output.Checkpoints) else None
+        earlier = checkpoints.earlier if checkpoints else None
+        options = resolve_options(
+            loaded.render,
+            earlier.options_to_resume() if earlier else None,
+            width=width,
+            height=height,
+            spp=spp,
+            max_depth=max_depth,
+            sampler=sampler,
+            nostrat=nostrat,
+            integrator=integrator,
+            seed=seed,
+            time=time,
+            target_error=target_error,
+        )
+        debug = checked_switch("debug", debug)
+        backend = checked_backend(backend, render_needs(options.pixels, debug))
+        if checkpoints:
+            checkpoints.guard(identity, options)
+        if earlier and earlier.satisfies(options):
+            message = f"{out} has {earlier.spp} spp already; ask for more to add to it"
+            warnings.warn(message, RenderWarning, stacklevel=2)
+            return earlier
+        packed = packed_scene(loaded, identity, options)
 
-    with interruptions.held():  # Taichi's decorators would swallow Ctrl-C
-        from tirt.transport import driver  # imports Taichi, which bad input should not wait for
+        with interruptions.held():  # Taichi's decorators would swallow Ctrl-C
+            from tirt.transport import driver  # imports Taichi, which bad input should not wait for
 
-    request = driver.Request(packed, identity, options, earlier, progress, checkpoints)
-    result = driver.run(request, backend, debug)
-    with interruptions.held(drop=not result.finished):
-        path = output.save(result) if output else None
+        request = driver.Request(packed, identity, options, earlier, progress, checkpoints)
+        result = driver.run(request, backend, debug)
+        with interruptions.held(drop=not result.finished):
+            result = replace(result, path=target.save(result)) if target else result
     if not result.finished:
-        raise Interrupted(result, path)
+        raise Interrupted(result, result.path)
     if result.non_finite:
         y, x = divmod(int(np.argmax(result.samples < result.spp)), options.width)
         replay = _trace(loaded, packed, replace(options, spp=result.spp), x, y, None, backend, debug).replay(scene)
@@ -143,11 +143,3 @@ def _trace(
     with running(backend, debug, render_needs(options.pixels, debug)):
         tracer = Tracer(scene, packed, upload_world(packed), options)
         return tracer.trace(x, y, tracer.brightest(x, y, options.spp) if sample is None else sample)
-
-
-def _output(path: Path | None, gamma: str | float | None, resume: bool) -> Output | None:
-    if path and images.is_exr(path):
-        return Checkpoints(path, resume)
-    if resume:
-        raise OptionError("resume", "continues an .exr file, so it needs one as --out")
-    return Output(path, gamma) if path else None

@@ -41,7 +41,7 @@ def compare(
         raise InputError("compare", "needs an image, as in: tirt compare mine.ppm --scene 10")
     if scene is not None:
         machine.wake_cuda(backend)
-    with terminal.warnings_as_notes(), terminal.progress_bar() as progress:
+    with terminal.progress_bar() as progress:
         found = tirt.compare(
             image,
             reference,

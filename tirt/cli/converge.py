@@ -53,11 +53,13 @@ def converge(
     """
     machine.wake_cuda(backend)
     from tirt.cli import plots, reports
+    from tirt.description.scene_files import files_of
 
-    csv_path, plot_path = csv and reports.checked_csv(csv), plot and plots.checked_plot(plot)
+    csv_path = csv and reports.checked_csv(csv, files_of(scene))
+    plot_path = plot and plots.checked_plot(plot, files_of(scene))
     if out and plot and os.path.realpath(out) == os.path.realpath(plot):
         raise OptionError("plot", "needs a file of its own, not the one that --out names")
-    with terminal.warnings_as_notes(), terminal.progress_bar() as progress:
+    with terminal.progress_bar() as progress:
         found = tirt.converge(
             scene,
             sampler=sampler,

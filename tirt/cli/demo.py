@@ -58,7 +58,7 @@ def demo(
         return
     if forever and (choice("demo", demo, list(demos.DEMOS)) != "pi" or samples is not None):
         raise OptionError("forever", "goes with the demo pi, and without --samples")
-    csv_path, plot_path = csv and reports.checked_csv(csv), plot and plots.checked_plot(plot)
+    csv_path, plot_path = csv and reports.checked_csv(csv, ()), plot and plots.checked_plot(plot, ())
     report = (
         _pi_forever(seed, backend, json) if forever else demos.run(demo, samples=samples, seed=seed, backend=backend)
     )

@@ -17,6 +17,7 @@ import sys
 from collections.abc import Callable, Sequence
 
 import tirt
+from tirt.cli import terminal
 from tirt.cli.arguments import flag, parse
 from tirt.cli.compare import compare
 from tirt.cli.converge import converge
@@ -46,7 +47,7 @@ def main(words: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the terminal's encoding
     try:
-        with interruptions.remembered():
+        with interruptions.remembered(), terminal.warnings_as_notes():
             status = _run(list(sys.argv[1:] if words is None else words))
         print(end="", flush=True)  # so that a closed pipe shows here, and not at exit
         return status or 0

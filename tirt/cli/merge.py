@@ -25,7 +25,7 @@ def merge(*files: str, out: str | None = None, gamma: str | float | None = None,
     paths = [path for name in files for path in ([] if os.path.exists(name) else sorted(glob.glob(name))) or [name]]
     result = tirt.merge(paths, out=out, gamma=gamma)
     if json:
-        terminal.print_json(summary(out, result) | {"seeds": result.seeds})
+        terminal.print_json(summary(str(result.path), result) | {"seeds": result.seeds})
     else:
         samples = f"{result.spp} spp" + (f" from {len(result.seeds)} seeds" if len(result.seeds) > 1 else "")
-        terminal.say(f"{out}: {result.options.size}, {samples}, {error_in_words(result)}")
+        terminal.say(f"{result.path}: {result.options.size}, {samples}, {error_in_words(result)}")

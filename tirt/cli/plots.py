@@ -2,7 +2,7 @@
 
 import importlib.util
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +21,10 @@ STYLES: dict[str, dict[str, Any]] = {
 }
 
 
-def checked_plot(path: str) -> Path:
+def checked_plot(path: str, inputs: Iterable[Path]) -> Path:
     if importlib.util.find_spec("matplotlib") is None:
         raise OptionError("plot", "needs matplotlib: pip install matplotlib, or install tirt with its extra [plot]")
-    return files.checked_target(path, EXTENSIONS)
+    return files.checked_target(path, EXTENSIONS, inputs)
 
 
 def write_plot(charts: Sequence[Chart], path: Path) -> None:
@@ -35,8 +35,7 @@ def write_plot(charts: Sequence[Chart], path: Path) -> None:
     figure = Figure((INCHES[0] * max(columns, 1.4), INCHES[1] * rows), layout="constrained")
     for number, chart in enumerate(charts, 1):
         _draw(chart, figure.add_subplot(rows, columns, number, projection="3d" if chart.axes == "3d" else None))
-    with files.replacing(path) as file:
-        figure.savefig(file, format=path.suffix[1:].lower(), dpi=100)
+    files.write(path, lambda file: figure.savefig(file, format=path.suffix[1:].lower(), dpi=100))
 
 
 def _draw(chart: Chart, axes: Any) -> None:

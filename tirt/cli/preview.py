@@ -1,7 +1,6 @@
 """`tirt preview`."""
 
 import tirt
-from tirt.cli import terminal
 from tirt.host import machine
 
 
@@ -35,18 +34,17 @@ def preview(
     --width, --height, --max-depth, --seed and --backend are as for `tirt render`. The window lists its keys.
     """
     machine.wake_cuda(backend)
-    with terminal.warnings_as_notes():
-        tirt.preview(
-            scene,
-            width=width,
-            height=height,
-            spp=spp,
-            target_error=target_error,
-            max_depth=max_depth,
-            sampler=sampler,
-            nostrat=nostrat,
-            integrator=integrator,
-            seed=seed,
-            backend=backend,
-            out=out,
-        )
+    tirt.preview(
+        scene,
+        width=width,
+        height=height,
+        spp=spp,
+        target_error=target_error,
+        max_depth=max_depth,
+        sampler=sampler,
+        nostrat=nostrat,
+        integrator=integrator,
+        seed=seed,
+        backend=backend,
+        out=out,
+    )

@@ -57,13 +57,11 @@ def render(
     started = perf_counter()
     machine.wake_cuda(backend)
     from tirt.description import scene_files
-    from tirt.host import images
+    from tirt.host import files, images
 
-    path = out or f"{scene_files.scene_name(scene)}.{'exr' if resume else 'png'}"
-    interruption = None
-    try:
-        with terminal.warnings_as_notes(), terminal.progress_bar() as progress:
-            result = tirt.render(
+    def render_to(path: str) -> "tirt.Result":
+        with terminal.progress_bar() as progress:
+            return tirt.render(
                 scene,
                 spp=spp,
                 width=width,
@@ -82,9 +80,19 @@ def render(
                 resume=resume,
                 progress=progress,
             )
-    except tirt.Interrupted as error:
-        interruption, result, path = error, error.result, str(error.path)
 
+    name, extension, interruption = scene_files.scene_name(scene), "exr" if resume else "png", None
+    try:
+        try:
+            result = render_to(out or f"{name}.{extension}")
+        except files.TargetIsInput:  # as when planet.toml has the texture planet.png
+            if out:
+                raise
+            result = render_to(f"{name}.render.{extension}")
+    except tirt.Interrupted as error:
+        interruption, result = error, error.result
+
+    path = str(result.path)
     options, facts, total = result.options, summary(path, result), perf_counter() - started
     if json:
         terminal.print_json(facts | {"total_seconds": total, "interrupted": bool(interruption)})

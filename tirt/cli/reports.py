@@ -5,7 +5,7 @@ import io
 import math
 import shutil
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -60,8 +60,8 @@ def _known(row: Row) -> Row:
     return {key: None if isinstance(value, float) and not math.isfinite(value) else value for key, value in row.items()}
 
 
-def checked_csv(path: str) -> Path:
-    return files.checked_target(path, [".csv"])
+def checked_csv(path: str, inputs: Iterable[Path]) -> Path:
+    return files.checked_target(path, [".csv"], inputs)
 
 
 def all_rows(report: Report) -> list[Row]:
@@ -73,6 +73,6 @@ def write_csv(rows: list[Row], path: Path) -> None:
     writer = csv.DictWriter(text, list({key: None for row in rows for key in row}))
     writer.writeheader()
     writer.writerows(map(_known, rows))
-    with files.replacing(path) as file:
-        # Without the mark, Excel garbles ² and π; with it, np.loadtxt trips on a file that has neither.
-        file.write(text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig"))
+    # Without the mark, Excel garbles ² and π; with it, np.loadtxt trips on a file that has neither.
+    content = text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")
+    files.write(path, lambda file: file.write(content))

@@ -6,9 +6,8 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-import tirt
 from tirt.host import text
-from tirt.host.errors import printable
+from tirt.host.errors import RenderWarning, printable
 
 
 def say(line: object) -> None:
@@ -22,7 +21,7 @@ def note(line: object) -> None:
 @contextlib.contextmanager
 def warnings_as_notes() -> Iterator[None]:
     with warnings.catch_warnings():
-        warnings.simplefilter("always", tirt.RenderWarning)
+        warnings.simplefilter("always", RenderWarning)
         warnings.showwarning = lambda message, *_, **__: note(message)
         yield
 

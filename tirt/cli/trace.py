@@ -41,23 +41,22 @@ def trace(
     if scene is None or x is None or y is None:
         raise InputError("trace", "needs a scene and a pixel, as in: tirt trace cornell 300 200")
     machine.wake_cuda(backend)
-    with terminal.warnings_as_notes():
-        found = tirt.trace(
-            scene,
-            x,
-            y,
-            sample=sample,
-            spp=spp,
-            width=width,
-            height=height,
-            max_depth=max_depth,
-            sampler=sampler,
-            nostrat=nostrat,
-            integrator=integrator,
-            seed=seed,
-            backend=backend,
-            debug=debug,
-        )
+    found = tirt.trace(
+        scene,
+        x,
+        y,
+        sample=sample,
+        spp=spp,
+        width=width,
+        height=height,
+        max_depth=max_depth,
+        sampler=sampler,
+        nostrat=nostrat,
+        integrator=integrator,
+        seed=seed,
+        backend=backend,
+        debug=debug,
+    )
     if json:
         terminal.print_json(dataclasses.asdict(found))
     else:

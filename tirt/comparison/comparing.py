@@ -1,9 +1,8 @@
 """`tirt.compare`."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from tirt.comparison.readings import Cause, best_reading
 from tirt.comparison.references import SceneReference
 from tirt.comparison.regions import Region, worst_region, write_map
 from tirt.comparison.verdicts import judge_first_that_fits
-from tirt.description.scene_files import SceneSource
+from tirt.description.scene_files import SceneSource, files_of
 from tirt.host import files, images, sheets
 from tirt.host.errors import InputError, OptionError
 
@@ -66,7 +65,7 @@ def compare(
     for option, value in {"spp": spp, "max_depth": max_depth}.items():
         if value is not None and scene is None:
             raise OptionError(option, "is for the reference that --scene renders")
-    target = None if out is None else _checked_out(out, image, reference)
+    target = None if out is None else files.checked_target(out, sheets.EXTENSIONS, _files_read(scene, image, reference))
     gamma = None if gamma is None else images.checked_gamma(gamma)
     ours = load_picture(image, "the image")
     ours = ours if gamma is None else replace(ours, encoding=(gamma,))
@@ -112,12 +111,10 @@ def compare(
     )
 
 
-def _checked_out(out: str | os.PathLike[str], *sources: ImageSource | None) -> Path:
-    target = files.checked_target(out, sheets.EXTENSIONS)
-    paths = [os.path.expanduser(source) for source in sources if isinstance(source, str | os.PathLike)]
-    if target.exists() and any(os.path.exists(path) and target.samefile(path) for path in paths):
-        raise OptionError("out", f"would replace {target}, which is being compared")
-    return target
+def _files_read(scene: SceneSource | None, *sources: ImageSource | None) -> Iterator[files.PathName]:
+    yield from (os.path.expanduser(source) for source in sources if isinstance(source, str | os.PathLike))
+    if scene is not None:
+        yield from files_of(scene)
 
 
 def _encoding_in_words(picture: Picture) -> str:

@@ -4,11 +4,12 @@ import os
 import re
 import tomllib
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeAlias
 
 from tirt import scenes
-from tirt.description.scene import Scene
+from tirt.description.scene import Scene, images_of
 from tirt.description.scene_checks import checked, scene_from
 from tirt.host import files, limits, machine
 from tirt.host.errors import InputError, did_you_mean, quoted, unknown
@@ -33,6 +34,13 @@ def load_scene(scene: SceneSource) -> Scene:
         return scene_from(data, path.parent)
     except InputError as error:
         raise InputError(f"{path}{_line_of_entry(text, error.place)}: {error.place}", error.cause) from None
+
+
+def files_of(source: SceneSource, scene: Scene | None = None) -> Iterator[Path]:
+    """Those that a render of it reads. `scene` is the source, if that is loaded already."""
+    if not isinstance(source, Scene):
+        yield scene_path(source)
+    yield from (Path(image.path) for image in images_of(scene or load_scene(source)))
 
 
 def is_built_in_python(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """Writes a scene out as a file to edit."""
 
 import filecmp
+import functools
 import itertools
 import os
 import shutil
@@ -26,17 +27,15 @@ def write_scene(source: str, out: str) -> list[Path]:
         raise InputError(out, "the name of a scene file ends in .toml")
     if os.path.exists(path):
         raise InputError(out, "exists already, and may hold your edits; remove it or choose another name")
-    written = [path]
-    with files.replacing(path) as file:
-        for image in images_of(scene):
-            copy = _place_for(Path(image.path), path.parent)
-            if not copy.exists():
-                with files.replacing(copy) as target, open(image.path, "rb") as original:
-                    shutil.copyfileobj(original, target)
-                written.append(copy)
-            image.path = copy.name
-        file.write(_text(source, scene).encode())
-    return written
+    files.checked_target(path, [".toml"], ())
+    copies = []
+    for image in images_of(scene):
+        copy = _place_for(Path(image.path), path.parent)
+        if not copy.exists():
+            with open(image.path, "rb") as original:
+                copies.append(files.write(copy, functools.partial(shutil.copyfileobj, original)))
+        image.path = copy.name
+    return [files.write(path, lambda file: file.write(_text(source, scene).encode())), *copies]
 
 
 def _place_for(image: Path, folder: Path) -> Path:

@@ -1,4 +1,4 @@
-"""Bad input, and the words that describe it."""
+"""Bad input and warnings, and the words that describe them."""
 
 import difflib
 import itertools
@@ -6,6 +6,7 @@ import reprlib
 import unicodedata
 from collections.abc import Iterable
 
+LONGEST_QUOTE = 120
 MOST_NAMES_LISTED = 12
 MOST_NAMES_COMPARED = 10_000
 # What the books and other programs call things. By spelling alone, `gpu` would be taken for `cpu`.
@@ -42,6 +43,10 @@ class InputError(ValueError):
         return printable(f"{self.place}: {self.cause}")
 
 
+class RenderWarning(UserWarning):
+    """The work went ahead, with something that the user should know."""
+
+
 class OptionError(InputError):
     """Bad input whose place is a keyword argument, which the command line shows as a flag."""
 
@@ -52,7 +57,9 @@ def printable(text: object) -> str:
 
 
 def quoted(value: object) -> str:
-    return _short.repr(value)
+    """Short, whatever it holds."""
+    text = _short.repr(value)
+    return text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}..."
 
 
 def folded(name: object) -> str:

@@ -1,6 +1,7 @@
 """Writes linear images as PNG, JPEG, PPM and NPY."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -39,29 +40,34 @@ def is_exr(path: str | os.PathLike[str]) -> bool:
     return Path(path).suffix.lower() == ".exr"
 
 
-def checked_output(path: str | os.PathLike[str], gamma: str | float | None) -> Path:
+def checked_output(path: files.PathName, gamma: str | float | None, inputs: Iterable[files.PathName]) -> Path:
     """The path of an image that `save` will be able to write."""
-    target = files.checked_target(path, EXTENSIONS)
+    target = files.checked_target(path, EXTENSIONS, inputs)
     _exponent(gamma, target.suffix.lower())
     return target
 
 
-def optional_output(path: str | os.PathLike[str] | None, gamma: str | float | None) -> Path | None:
+def optional_output(
+    path: files.PathName | None, gamma: str | float | None, inputs: Iterable[files.PathName]
+) -> Path | None:
     if path is None and gamma is not None:
         raise OptionError("gamma", "needs out, as a result is always linear; or pass it to result.save")
-    return None if path is None else checked_output(path, gamma)
+    return None if path is None else checked_output(path, gamma, inputs)
 
 
-def save(linear: Array, path: str | os.PathLike[str], gamma: str | float | None = None) -> None:
-    target = checked_output(path, gamma)
-    extension = target.suffix.lower()
-    with files.replacing(target) as file:
+def save(linear: Array, path: files.PathName, gamma: str | float | None = None) -> Path:
+    """As `files.write`."""
+    extension = Path(path).suffix.lower()
+
+    def fill(file: BinaryIO) -> None:
         if extension == ".npy":
             np.save(file, linear)
         elif extension == ".ppm":
             _write_ppm(file, to_bytes(linear, _exponent(gamma, extension), like_the_book=True))
         else:
             write_pixels(to_bytes(linear, _exponent(gamma, extension)), file, extension)
+
+    return files.write(Path(path), fill)
 
 
 def write_pixels(pixels: Array, file: BinaryIO, extension: str) -> None:

@@ -24,5 +24,4 @@ def write_sheet(rows: Sequence[Mapping[str, Array]], path: Path) -> None:
             panel = Image.fromarray(pixels).resize((zoom * width, zoom * height), Image.Resampling.NEAREST)
             sheet.paste(panel, (MARGIN + x * step_x, LABEL_HEIGHT + y * step_y))
             ImageDraw.Draw(sheet).text((MARGIN + x * step_x, 5 + y * step_y), label, "black", font_size=15)
-    with files.replacing(path) as file:
-        sheet.save(file, **images.PILLOW_FORMATS[path.suffix.lower()])
+    files.write(path, lambda file: sheet.save(file, **images.PILLOW_FORMATS[path.suffix.lower()]))

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tirt.api import render
-from tirt.description.scene_files import SceneSource, load_scene
+from tirt.description.scene_files import SceneSource, files_of, load_scene
 from tirt.host import files, images, limits, sheets
 from tirt.host.arrays import Array
 from tirt.host.noise import DARK
@@ -66,7 +66,7 @@ def converge(
     runs = whole_number("runs", runs, 2, MOST_RUNS)
     spp = None if spp is None else whole_number("spp", spp, 4, limits.MAX_SPP // REFERENCE_LENGTH)
     full = resolve_options(loaded.render, width=width, height=height, max_depth=max_depth, seed=seed)
-    target = None if out is None else files.checked_target(out, sheets.EXTENSIONS)
+    target = None if out is None else files.checked_target(out, sheets.EXTENSIONS, files_of(scene, loaded))
     window = crops.checked_crop(crop, full, has_sheet=target is not None)
 
     from tirt.device import backend as device

@@ -43,7 +43,8 @@ def preview(
         sampler = resolve_options(
             loaded.render, sampler=None if sampler is None else str(sampler), nostrat=nostrat
         ).sampler
-    path = files.checked_target(out, list(images.PILLOW_FORMATS)) if out else Path(f"{scene_name(scene)}.png")
+    # The window never replaces a file.
+    path = files.checked_target(out, list(images.PILLOW_FORMATS), ()) if out else Path(f"{scene_name(scene)}.png")
     settings = Settings(_methods(sampler, integrator), given, path)
     settings.options_for(loaded)
     backend = checked_backend(backend)

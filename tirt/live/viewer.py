@@ -180,8 +180,7 @@ class Viewer:
         out = self.settings.out
         path = files.free_name(out, f"{out.stem}-")
         try:
-            with files.replacing(path) as file:
-                images.write_pixels(to_rgb(self.picture()), file, path.suffix.lower())
+            files.write(path, lambda file: images.write_pixels(to_rgb(self.picture()), file, out.suffix.lower()))
         except InputError as error:
             self.message = _reported(error)
         else:

@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import OpenEXR
 
@@ -17,11 +17,10 @@ from tirt.host.errors import InputError
 _streams_in_use = threading.Lock()
 
 
-def write(path: Path, attributes: dict[str, str], channels: dict[str, Array]) -> None:
-    OpenEXR.set_global_thread_count(machine.cpu_cores())
+def write(file: BinaryIO, attributes: dict[str, str], channels: dict[str, Array]) -> None:
     header = {"compression": OpenEXR.RLE_COMPRESSION, **attributes}  # ZIP takes four times as long, and saves 6%
-    with files.replacing(path) as file:
-        OpenEXR.File(header, dict(channels)).write(file)
+    OpenEXR.set_global_thread_count(machine.cpu_cores())
+    OpenEXR.File(header, dict(channels)).write(file)
 
 
 def read_header(path: Path) -> dict[str, Any]:

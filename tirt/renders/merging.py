@@ -10,8 +10,8 @@ import numpy as np
 
 from tirt.host import images, limits
 from tirt.host.arrays import Array
-from tirt.host.errors import InputError, OptionError
-from tirt.renders import render_files
+from tirt.host.errors import InputError
+from tirt.renders import render_files, saving
 from tirt.renders.result import Result, difference
 
 Source: TypeAlias = str | os.PathLike[str] | Result
@@ -26,7 +26,7 @@ def merge(
         for given in renders
         for part in ([given] if isinstance(given, str | os.PathLike | Result) else given)
     ]
-    target = images.optional_output(out, gamma)
+    target = images.optional_output(out, gamma, (part for part in parts if isinstance(part, Path)))
     converts = len(parts) == 1 and target and not images.is_exr(target)
     if len(parts) < 2 and not converts:
         raise InputError("merge", "needs two or more renders to join, as in: tirt merge a.exr b.exr --out all.exr")
@@ -36,10 +36,10 @@ def merge(
     spp = sum(record.position.spp for record in records)
     if spp > limits.MAX_SPP:
         raise InputError("merge", f"{spp:,} samples a pixel are past the limit of {limits.MAX_SPP:,}")
-    if target and images.is_exr(target) and (old := render_files.record_to_replace(target)) and not old.finished:
-        raise OptionError("out", f"{target} holds an unfinished render; choose another name")
-
     first = records[0]
+    if target and images.is_exr(target):
+        saving.refuse_to_lose_work(target, first.scene, first.options, seeds, spp * first.options.pixels)
+
     result = Result(
         *_joined(parts, (first.options.height, first.options.width)),
         spp=spp,
@@ -50,16 +50,14 @@ def merge(
         scene=first.scene,
         seeds=seeds,
     )
-    if target:
-        result.save(target, gamma)
-    return result
+    return dataclasses.replace(result, path=saving.save(result, target, gamma)) if target else result
 
 
 def _checked_seeds(names: list[str], records: list[Result | render_files.Record]) -> tuple[int, ...]:
     owners: dict[int, str] = {}
     for name, record in zip(names, records, strict=True):
         # Any sampler and integrator give the same image, but not with the same weight for a sample.
-        if other := difference(record, records[0].scene, records[0].options, "sampler", "integrator"):
+        if other := difference(record, records[0].scene, records[0].options, *saving.METHOD):
             raise InputError(name, f"does not go with {names[0]}, as it has {other}")
         for seed in record.seeds:
             if seed in owners:

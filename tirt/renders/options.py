@@ -12,14 +12,10 @@ from msgspec.structs import asdict
 
 from tirt.description.scene import RenderDefaults
 from tirt.host import limits
-from tirt.host.errors import OptionError, quoted, unknown
+from tirt.host.errors import OptionError, RenderWarning, quoted, unknown
 
 SAMPLERS = ("sobol", "stratified", "independent")
 INTEGRATORS = ("mis", "naive", "mixture", "random-walk")
-
-
-class RenderWarning(UserWarning):
-    """The render went ahead, with something that the user should know."""
 
 
 @dataclass(frozen=True)

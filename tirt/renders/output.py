@@ -1,20 +1,36 @@
 """Where a render goes. Samples that are not a finished image never replace a file, unless they continue it."""
 
+import contextlib
 import os
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from tirt.description.identity import Identity
 from tirt.host import files, images
-from tirt.host.errors import InputError, OptionError
-from tirt.renders import render_files
-from tirt.renders.options import Options, RenderWarning
+from tirt.host.errors import InputError, OptionError, RenderWarning
+from tirt.renders import render_files, saving
+from tirt.renders.options import Options
 from tirt.renders.result import Result, difference
 
 SHORTEST_INTERVAL, LONGEST_INTERVAL = 2, 60  # in seconds, between checkpoints
-LONG_RENDER_SECONDS = 60
+
+
+@contextlib.contextmanager
+def opened(
+    out: files.PathName | None, gamma: str | float | None, resume: bool, inputs: Iterable[Path]
+) -> Iterator["Output | None"]:
+    """The place for a render that reads `inputs`. An .exr file is that render's alone until the block ends."""
+    inputs = list(inputs)
+    path = images.optional_output(out, gamma, inputs)
+    if path and images.is_exr(path):
+        with files.locked(path):
+            yield Checkpoints(path, resume, inputs)
+    elif resume:
+        raise OptionError("resume", "continues an .exr file, so it needs one as --out")
+    else:
+        yield Output(path, gamma) if path else None
 
 
 class Output:
@@ -25,35 +41,47 @@ class Output:
 
     def save(self, result: Result) -> Path:
         path = self.path if result.finished else files.free_name(self.path, f"{self.path.stem}.partial-")
-        result.save(path, self.gamma)
-        return path
+        return saving.save(result, path, self.gamma)
 
 
 class Checkpoints(Output):
     """An .exr file, written all along. If it holds another image, checkpoints go beside it until the end."""
 
-    def __init__(self, path: Path, resume: bool) -> None:
+    def __init__(self, path: Path, resume: bool, inputs: Iterable[Path]) -> None:
         super().__init__(path, None)
-        beside = path.with_stem(f"{path.stem}.checkpoint")
-        needs_beside = os.path.exists(beside) or (path.exists() and not resume)
-        self.checkpoint = images.checked_output(beside, None) if needs_beside else path
-        self.resume = resume
+        self.resume, self.beside = resume, path.with_stem(f"{path.stem}.checkpoint")
+        needs_beside = os.path.exists(self.beside) or (path.exists() and not resume)
+        self.checkpoint = images.checked_output(self.beside, None, inputs) if needs_beside else path
+        if resume and needs_beside and self._is_further_on():
+            self.checkpoint = path
         self.earlier = render_files.load_render(self.checkpoint) if resume and self.checkpoint.exists() else None
         self._started = self._last = self._took = 0.0
+
+    def _is_further_on(self) -> bool:
+        """Whether the checkpoint beside the file is only a stray: an earlier state of the render in it."""
+        main, stray = saving.record_in(self.path), saving.record_in(self.beside)
+        if not main or not stray or main.seeds != stray.seeds or saving.samples_in(main) < saving.samples_in(stray):
+            return False
+        is_wanted = saving.work_in(main, stray.scene, stray.options) or main.position.spp >= stray.options.spp
+        return bool(is_wanted) and not difference(main, stray.scene, stray.options, *saving.METHOD)
 
     def guard(self, scene: Identity, options: Options) -> None:
         """Refuses a render that would destroy work, or cannot continue it."""
         if not self.resume:
-            if work := _work_in(self.checkpoint, scene, options) or _work_in(self.path, scene, options):
-                raise OptionError("out", f"{work}; continue it with --resume, or delete it or choose another name")
-            return
-        if not self.earlier:
+            for path in (self.checkpoint, self.path):
+                if (old := saving.record_in(path)) and (work := saving.work_in(old, scene, options)):
+                    advice = "continue it with --resume, or delete it or choose another name"
+                    raise OptionError("out", f"{path} holds {work}; {advice}")
+        elif not (earlier := self.earlier):
             warnings.warn(f"there is no {self.path} to resume, so this starts it", RenderWarning, stacklevel=3)
-        elif len(self.earlier.seeds) > 1:
+        elif len(earlier.seeds) > 1:
             raise InputError(self.checkpoint, "is a merge; to add to it, render another seed and merge again")
-        elif other := difference(self.earlier, scene, options, "sampler", "integrator", "seed"):
+        elif other := difference(earlier, scene, options, *saving.METHOD, "seed"):
             raise InputError(self.checkpoint, f"cannot be resumed, as it has {other}")
-        files.remove_leftovers(self.checkpoint)
+        else:
+            saving.refuse_to_lose_work(self.path, scene, options, earlier.seeds, saving.samples_in(earlier))
+        for path in (self.path, self.beside):
+            files.remove_leftovers(path)
 
     def offer(self, snapshot: Callable[[], Result]) -> None:
         """Called between launches."""
@@ -62,7 +90,7 @@ class Checkpoints(Output):
             self._started = self._last = now
         if self._is_due(now):
             try:
-                self.save(snapshot())
+                self._save_unfinished(snapshot(), or_beside=False)
             except InputError as error:  # there may be room again later
                 warnings.warn(f"no checkpoint, but the render goes on: {error}", RenderWarning, stacklevel=2)
             self._last, self._took = now, time.perf_counter() - now
@@ -73,18 +101,17 @@ class Checkpoints(Output):
         return now - self._last >= max(interval, 20 * self._took)
 
     def save(self, result: Result) -> Path:
-        path = self.path if result.finished else self.checkpoint
-        result.save(path)
-        if path != self.checkpoint:
-            self.checkpoint.unlink(missing_ok=True)
+        if not result.finished:
+            return self._save_unfinished(result, or_beside=True)
+        path = saving.save(result, self.path)
+        with contextlib.suppress(OSError):
+            self.beside.unlink()
         return path
 
-
-def _work_in(path: Path, scene: Identity, options: Options) -> str | None:
-    if not (record := render_files.record_to_replace(path)):
-        return None
-    if not record.finished:
-        return f"{path} holds an unfinished render"
-    if record.seconds >= LONG_RENDER_SECONDS and not difference(record, scene, options, "sampler", "integrator"):
-        return f"{path} holds {record.seconds:,.0f} s of this very render"
-    return None
+    def _save_unfinished(self, result: Result, or_beside: bool) -> Path:
+        if self.checkpoint == self.path:
+            try:
+                return saving.save(result, self.path, or_beside=False)
+            except files.CannotReplace:  # so it goes where `--resume` will find it
+                self.checkpoint = self.beside
+        return saving.save(result, self.beside, or_beside=or_beside)

@@ -4,7 +4,7 @@ import json
 import os
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 import numpy as np
@@ -45,7 +45,7 @@ class Record(msgspec.Struct):
     time_left: float | None
 
 
-def write_render(result: Result, path: Path) -> None:
+def write_render(result: Result, file: BinaryIO) -> None:
     bookmark = result.bookmark
     facts = {name: getattr(result, name) for name in Record.__struct_fields__ if hasattr(result, name)}
     record = Record(FORMAT, tirt.__version__, **facts, time_left=bookmark.time_left if bookmark else None)
@@ -54,7 +54,7 @@ def write_render(result: Result, path: Path) -> None:
     if bookmark:
         channels |= _planes(SPREADS, bookmark.spreads)
     text = json.dumps(msgspec.to_builtins(record))
-    exr.write(path, {"tirt": text, "tirt.checksum": _checksum(text, channels)}, channels)
+    exr.write(file, {"tirt": text, "tirt.checksum": _checksum(text, channels)}, channels)
 
 
 def load_render(path: str | os.PathLike[str]) -> Result:
@@ -68,16 +68,6 @@ def read_record(path: Path) -> Record:
     return _record(path, exr.read_header(path))
 
 
-def record_to_replace(path: Path) -> Record | None:
-    """The record in a file that is about to be replaced, if there is one."""
-    try:
-        return read_record(path)
-    except NewerFormatError:
-        raise
-    except InputError:
-        return None
-
-
 def result_from(path: Path, header: dict[str, Any], channels: dict[str, Array]) -> Result:
     record = _record(path, header)
     if header.get("tirt.checksum") != _checksum(header["tirt"], channels):
@@ -88,7 +78,7 @@ def result_from(path: Path, header: dict[str, Any], channels: dict[str, Array]) 
         bookmark = Bookmark(record.position, record.time_left, spreads.reshape(*spreads.shape[:2], 2, len(SPREAD)))
     arrays = _stacked(MEAN, channels), _stacked(STDERR, channels), channels[SAMPLES].view(np.int32)
     facts = {name: getattr(record, name) for name in Record.__struct_fields__ if name in Result.__dataclass_fields__}
-    return Result(*arrays, record.position.spp, **facts, bookmark=bookmark)
+    return Result(*arrays, record.position.spp, **facts, bookmark=bookmark, path=path)
 
 
 def _record(path: Path, header: dict[str, Any]) -> Record:

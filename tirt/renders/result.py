@@ -63,6 +63,8 @@ class Result:
     """More than one after a merge."""
     finished: bool = True
     bookmark: Bookmark | None = field(default=None, repr=False)
+    path: Path | None = None
+    """The file that it was written to, by `out`, or read from."""
 
     @functools.cached_property
     def relative_error(self) -> float:
@@ -92,14 +94,14 @@ class Result:
         images.write_pixels(images.to_bytes(self.mean), file, ".png")
         return file.getvalue()
 
-    def save(self, path: str | os.PathLike[str], gamma: str | float | None = None) -> None:
-        """Writes a .png, .jpg, .ppm, .exr or .npy file atomically. `gamma` is "srgb" or a number."""
-        if images.is_exr(path):
-            from tirt.renders import render_files
+    def save(self, path: str | os.PathLike[str], gamma: str | float | None = None) -> Path:
+        """Writes a .png, .jpg, .ppm, .exr or .npy file atomically. `gamma` is "srgb" or a number.
 
-            render_files.write_render(self, images.checked_output(path, gamma))
-        else:
-            images.save(self.mean, path, gamma)
+        Returns the path, which is another if the file there could not be replaced.
+        """
+        from tirt.renders import saving
+
+        return saving.save(self, images.checked_output(path, gamma, ()), gamma)
 
 
 def difference(render: Any, scene: Identity, options: Options, *more: str) -> str | None:
