@@ -115,7 +115,7 @@ def test_other_bad_files():
         ("a.npy", saved(lambda file: np.save(file, np.array([[None]]))), "must hold linear floats"),
         ("a.png", saved(lambda file: noise.save(file, "PNG"))[:130_000], r"pixel \(0, 2\d\d\): the file is cut short"),
         ("a.jpg", saved(lambda file: noise.save(file, "JPEG"))[:30_000], r"pixel \(0, 2\d\d\): the file is cut short"),
-        ("a.png", P3, "neither PNG nor JPEG"),
+        ("a.png", "<html>", "is none of PNG, JPEG"),
     ]:
         with pytest.raises(tirt.InputError, match=message):
             loaded(content, name)

@@ -17,7 +17,8 @@ from support import DATA, interrupted_at
 
 import tirt
 from tirt.description.identity import identify
-from tirt.renders import exr, output, render_files, saving
+from tirt.image_files import exr
+from tirt.renders import output, render_files, saving
 from tirt.renders.options import SAMPLERS
 from tirt.transport import driver, schedule
 

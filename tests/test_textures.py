@@ -89,15 +89,13 @@ def test_a_missing_or_broken_image_is_named(monkeypatch):
     Image.fromarray(COLOURS.repeat(9, axis=0)).save(whole, "PNG")
     Path("cut.png").write_bytes(whole.getvalue()[:100])
     Path("page.png").write_text("<html>")
-    Image.new("F", (2, 2)).save("float.tif")
     Image.new("L", (100, 100)).save("large.png")
     monkeypatch.setattr(limits, "MAX_TEXELS", 9999)
     causes = {
         "cot.png": "; did you mean 'cut.png'?",
-        "cut.png": ": image file is truncated",
-        "page.png": " is damaged, or is none of PNG",
-        "float.tif": ": it holds floats",
-        "large.png": " is past the limit of 9,999 pixels",
+        "cut.png": ": pixel (0, ",
+        "page.png": ": is damaged, or is none of PNG",
+        "large.png": ": is past the limit of 9,999 pixels",
     }
     for name, cause in causes.items():
         with pytest.raises(tirt.InputError, match=re.escape(name + cause)):

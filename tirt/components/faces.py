@@ -66,15 +66,17 @@ def surface_at(world: Template, has: Template, face: Template, ray: Template, hi
     """The point is put back on its surface, because its t is only as precise as the ray is short."""
     above = ray.origin + hit.t * ray.direction  # on a flat shape's skin
     point, front, error, is_front = above, face.normal, rounding_error(above), face.normal.dot(ray.direction) < 0
+    height = front.dot(point) - face.distance
     if not is_sphere(world, has, hit.face):
-        point -= (front.dot(point) - face.distance) * front
+        point -= height * front
     elif ti.static(has.spheres):
         sphere = sphere_of(world, has, hit.face, ray.time)
         point, front, error = onto_sphere(sphere, point)
         is_front = power_of(sphere, ray.origin) > 0  # by its direction, a ray that grazes could seem to be inside
-        above = point + ti.select(is_front, error, -error) * front
+        height = ti.select(is_front, error, -error)
+        above = point + height * front
     normal = ti.select(is_front, front, -front)
-    return Surface(point, normal, is_front, error, hit.face, above)
+    return Surface(point, normal, is_front, error, hit.face, above, ti.abs(height) + error)
 
 
 @ti.func

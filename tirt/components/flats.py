@@ -123,16 +123,13 @@ def hit_room(room: Room, walls: Template, ray: Template) -> Hit:
     """`walls` has the face of each side, negative where it is open."""
     hit, slabs = Hit(FAR, -1), _slabs(room, ray.origin, ray.direction)
     if (slabs.enter <= slabs.leave * (1 + ROUNDING)) & (slabs.leave > 0):
-        t, wall = slabs.enter, -1
-        if t > 0:
-            wall = walls[_side(slabs, slabs.near == t)]
-        if wall >= 0:
-            t, _ = _crossing(slabs, False, ROOM_SKIN * rounding_along(ray, t))
-        else:
-            t, side = _crossing(slabs, True, ROOM_SKIN * rounding_along(ray, slabs.leave))
-            wall = walls[side]
-        if wall >= 0:
-            hit = Hit(t, wall)
+        t, side = _crossing(slabs, True, ROOM_SKIN * rounding_along(ray, slabs.leave))
+        wall = walls[side]
+        if slabs.enter > 0:
+            outer = walls[_side(slabs, slabs.near == slabs.enter)]
+            if outer >= 0:
+                t, wall = _crossing(slabs, False, ROOM_SKIN * rounding_along(ray, slabs.enter))[0], outer
+        hit = Hit(ti.select(wall >= 0, t, FAR), wall)
     return hit
 
 

@@ -27,6 +27,7 @@ class Surface(Record):
     error: ti.f32  # the most that rounding can have put the point off the surface
     face: ti.i32
     above: vec3  # the point, but surely on the side that the ray came from
+    thickness: ti.f32  # from there to a point that is surely on the other side
 
 
 @ti.func
@@ -46,4 +47,4 @@ def lifted(surface: Template, side: Template) -> vec3:
 
     The book's fixed offset would be too small for a large scene and too large for a small one.
     """
-    return ti.select(side < 0, surface.point - surface.error * surface.normal, surface.above)
+    return surface.above + ti.min(side, 0) * surface.thickness * surface.normal

@@ -6,6 +6,7 @@ from tirt.description.scene import Checker, Image, Noise
 from tirt.description.texture_files import CHANNEL_BITS
 from tirt.device.bits import mix
 from tirt.device.prelude import Record, Template, ti, vec2, vec3
+from tirt.device.tables import exists
 from tirt.packing.materials import NOISE_PERIOD, TEXTURE_KINDS
 
 CHECKER, NOISE, IMAGE = map(TEXTURE_KINDS.index, (Checker, Noise, Image))
@@ -23,6 +24,7 @@ class Texture(Record):
     width: ti.i32
     height: ti.i32
     first_texel: ti.i32
+    has_floats: ti.i32
 
 
 @ti.func
@@ -83,5 +85,12 @@ def perlin(gradients: Template, point: vec3) -> ti.f32:
 def _texel(world: Template, texture: Template, uv: vec2) -> vec3:
     size = ti.Vector([texture.width, texture.height])
     x, y = ti.min(ti.max(ti.cast(vec2(uv.x, 1 - uv.y) * size, ti.i32), 0), size - 1)
-    word, mask = world.texels[texture.first_texel + y * texture.width + x], 2**CHANNEL_BITS - 1
-    return vec3([world.linear_levels[word >> CHANNEL_BITS * channel & mask] for channel in ti.static(range(3))])
+    place, colour = texture.first_texel + y * texture.width + x, vec3(0)
+    if ti.static(exists(world.float_texels)):
+        if texture.has_floats:
+            colour = world.float_texels[place]
+    if ti.static(exists(world.texels)):
+        if not texture.has_floats:
+            word, mask = world.texels[place], 2**CHANNEL_BITS - 1
+            colour = vec3([world.linear_levels[word >> CHANNEL_BITS * rgb & mask] for rgb in ti.static(range(3))])
+    return colour

@@ -39,7 +39,7 @@ class Noise(Table, tag="noise"):
 
 
 class Image(Table, tag="image"):
-    """An sRGB image file. In a scene file, `path` starts from that file's folder."""
+    """An image file: sRGB levels, or linear floats. In a scene file, `path` starts from that file's folder."""
 
     path: str
 

@@ -104,6 +104,8 @@ def table(data: object, kind: type[Table], place: str) -> Any:
         cause, _, path = str(error).partition(" - at `$.")
         key = re.split(r"\W", path)[0]
         words = in_plain_words(cause, value := given.get(key))
+        if key == "path" and isinstance(value, list | tuple):
+            words = "must be the path of an image file, not an array; write that to one, as with np.save"
         if key in IF_NEGATIVE and isinstance(value, int | float) and value < 0:
             words = f"cannot be negative, as {value} is; {IF_NEGATIVE[key]}"
         raise InputError(_within(place, key), words) from None

@@ -6,15 +6,15 @@ import os
 import warnings
 from collections.abc import Iterator
 from pathlib import Path, PurePath
-from typing import Any
 
 import numpy as np
 
-from tirt.host import files, limits
+from tirt.host import files, images, limits
 from tirt.host.arrays import Array
-from tirt.host.errors import InputError, did_you_mean, folded
+from tirt.host.errors import InputError, RenderWarning, did_you_mean, folded
+from tirt.image_files import reading
+from tirt.image_files.pixels import Opened, Pixels
 
-FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "TGA")
 CHANNEL_BITS, WHITE = 10, 4 * 255  # an 8-bit value stays exact
 
 
@@ -41,46 +41,53 @@ def _names_in(folder: Path) -> list[str]:
 def texel_count(path: str, place: str) -> int:
     """From the file's header alone."""
     with _opened(path, place) as image:
-        return int(image.width * image.height)
+        return image.width * image.height
 
 
 def read_texels(path: str) -> Array:
-    """The image as a viewer shows it, top row first. A word holds red, green and blue, each from 0 to `WHITE`."""
+    """The image as a viewer shows it, laid over white, top row first.
+
+    Floats stay linear, as (height, width, 3). Levels become words of red, green and blue, each from 0 to `WHITE`.
+    """
     return _read_texels(path, *files.version(path))
 
 
 @functools.lru_cache(4)
 def _read_texels(path: str, *version: int) -> Array:
-    from PIL import Image, ImageOps
-
     with _opened(path, "texture") as image:
-        ImageOps.exif_transpose(image, in_place=True)
-        if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
-            grey = np.asarray(image).clip(0, 65_535).astype(np.uint32)
-            channels = iter([(grey * WHITE + 32_767) // 65_535] * 3)
-        else:
-            if image.has_transparency_data:
-                image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-            channels = (np.asarray(band, np.uint32) * (WHITE // 255) for band in image.convert("RGB").split())
-        return np.asarray(sum(channel << CHANNEL_BITS * place for place, channel in enumerate(channels)), np.uint32)
+        pixels = image.load()
+        return _words(pixels, pixels.maxval) if pixels.maxval else _floats(pixels, path)
+
+
+def _words(pixels: Pixels, maxval: int) -> Array:
+    words = np.empty(pixels.values.shape[:2], np.uint32)
+    for rows in images.bands(*pixels.values.shape[:2]):
+        levels: Array = pixels.values[rows] * np.float32(WHITE / maxval)
+        if pixels.alpha is not None:
+            levels = WHITE - (WHITE - levels) * (pixels.alpha[rows, :, None] / np.float32(maxval))
+        red, green, blue = np.moveaxis((levels + 0.5).astype(np.uint32), -1, 0)
+        words[rows] = red | green << CHANNEL_BITS | blue << 2 * CHANNEL_BITS
+    return words
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _floats(pixels: Pixels, path: str) -> Array:
+    colours = pixels.values.astype(np.float32)
+    if pixels.alpha is not None:
+        colours += 1 - pixels.alpha.clip(0, 1)[..., None]
+    if (unusable := ~((colours >= 0) & (colours <= limits.MAX_RADIANCE))).any():
+        colours[unusable] = 0
+        message = f"{path}: {unusable.any(axis=-1).sum():,} pixels have a negative or infinite value or NaN, taken as 0"
+        warnings.warn(message, RenderWarning, stacklevel=2)
+    return colours
 
 
 @contextlib.contextmanager
-def _opened(path: str, place: str) -> Iterator[Any]:
-    from PIL import Image, UnidentifiedImageError
-
+def _opened(path: str, place: str) -> Iterator[Opened]:
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
+        with reading.opened(Path(path)) as image:
             if image.width * image.height > limits.MAX_TEXELS:
-                raise Image.DecompressionBombError
-            if image.mode == "F":
-                raise ValueError("it holds floats, not 8 or 16 bits")
+                raise InputError(path, f"is past the limit of {limits.MAX_TEXELS:,} pixels")
             yield image
-    except Image.DecompressionBombError:
-        raise InputError(place, f"{path} is past the limit of {limits.MAX_TEXELS:,} pixels") from None
-    except UnidentifiedImageError:
-        raise InputError(place, f"{path} is damaged, or is none of {', '.join(FORMATS)}") from None
-    except MemoryError:
-        raise InputError(place, f"{path} is damaged, or too large for the memory that is left") from None
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise InputError(place, f"cannot read {path}: {error}") from None
+    except InputError as error:
+        raise InputError(place, f"{error.place}: {error.cause}") from None

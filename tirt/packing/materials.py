@@ -73,15 +73,23 @@ class Materials:
             tables["textures"] = self._texture_table(origin)
         if self.uses[Noise].any():
             tables["gradients"] = {"value": _gradients()}
-        if self.images:
-            tables["texels"] = {"value": np.concatenate([texels.ravel() for texels in self.images.values()])}
-            tables["linear_levels"] = {"value": _linear_levels()}
+        if words := [texels.ravel() for texels in self.images.values() if texels.ndim == 2]:
+            tables["texels"], tables["linear_levels"] = {"value": np.concatenate(words)}, {"value": _linear_levels()}
+        if floats := [texels.reshape(-1, 3) for texels in self.images.values() if texels.ndim == 3]:
+            tables["float_texels"] = {"value": np.concatenate(floats)}
         return tables
+
+    def _first_texels(self) -> dict[str, int]:
+        """Each image's place in the table of words or that of floats."""
+        first, ends = {}, {2: 0, 3: 0}
+        for path, texels in self.images.items():
+            first[path] = ends[texels.ndim]
+            ends[texels.ndim] += math.prod(texels.shape[:2])
+        return first
 
     def _texture_table(self, origin: Array) -> Columns:
         """Textures are defined in the user's space. `offset` and `phase` lead back there, less any whole periods."""
-        sizes = [texels.size for texels in self.images.values()]
-        first_texel = dict(zip(self.images, np.cumsum([0, *sizes]).tolist(), strict=False))
+        first_texel = self._first_texels()
         paints: list[Paint] = list(self.textured.values())
         rows: list[dict[str, Any]] = []
         for paint in paints:  # a checker adds its two to the list
@@ -93,12 +101,13 @@ class Materials:
                 phase = paint.scale * origin[2] % math.tau
                 row |= {"scale": paint.scale, "offset": tuple(origin % NOISE_PERIOD), "phase": phase}
             elif isinstance(paint, Image):
-                height, width = self.images[paint.path].shape
+                height, width, *channels = self.images[paint.path].shape
                 row |= {"first_texel": first_texel[paint.path], "width": width, "height": height}
+                row["has_floats"] = bool(channels)
             else:
                 row["colour"] = paint
             rows.append(row)
-        numbers = ("kind", "scale", "phase", "even", "first_texel", "width", "height")
+        numbers = ("kind", "scale", "phase", "even", "first_texel", "width", "height", "has_floats")
         return {key: np.array([row.get(key, 0) for row in rows]) for key in numbers} | {
             key: rgb([row.get(key, 0) for row in rows]) for key in ("colour", "offset")
         }
@@ -110,6 +119,8 @@ def _linear_levels() -> Array:
 
 
 def _mean_of_texels(texels: Array) -> float:
+    if texels.ndim == 3:
+        return float(texels.mean(dtype=float))
     levels = _linear_levels().astype(np.float32)
     channels = ((texels >> CHANNEL_BITS * place) % 2**CHANNEL_BITS for place in range(3))
     return float(np.mean([levels[channel].mean(dtype=float) for channel in channels]))

@@ -14,7 +14,7 @@ from tirt.description.identity import Identity
 from tirt.host import images
 from tirt.host.arrays import Array
 from tirt.host.errors import InputError
-from tirt.renders import exr
+from tirt.image_files import exr
 from tirt.renders.options import Options
 from tirt.renders.result import Bookmark, Position, Result
 
@@ -61,14 +61,14 @@ def load_render(path: str | os.PathLike[str]) -> Result:
     """The render in an .exr file that tirt wrote."""
     path = Path(os.path.expanduser(path))
     read_record(path)  # before the pixels, which may be many
-    return result_from(path, *exr.read(path))
+    return _result_from(path, *exr.read(path))
 
 
 def read_record(path: Path) -> Record:
     return _record(path, exr.read_header(path))
 
 
-def result_from(path: Path, header: dict[str, Any], channels: dict[str, Array]) -> Result:
+def _result_from(path: Path, header: dict[str, Any], channels: dict[str, Array]) -> Result:
     record = _record(path, header)
     if header.get("tirt.checksum") != _checksum(header["tirt"], channels):
         raise InputError(path, "is damaged, or another program changed it: its checksum is wrong")

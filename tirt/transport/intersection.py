@@ -3,7 +3,7 @@
 from tirt.components.faces import hit_shape, surface_at
 from tirt.components.flats import hit_box, hit_quad, hit_room
 from tirt.components.grid import walk
-from tirt.components.materials import MEDIUM
+from tirt.components.materials import MEDIUM, scatters
 from tirt.components.rays import FAR, Hit, Surface
 from tirt.components.spheres import at_time, hit_sphere
 from tirt.components.textures import colour_at
@@ -102,4 +102,7 @@ def shade(world: Template, has: Template, ray: Template, hit: Template) -> Sever
     if ti.static(has.uses(*TEXTURE_KINDS)):
         if material.texture >= 0:
             material.colour = colour_at(world, has, material.texture, surface)
+            if ti.static(exists(world.float_texels)):
+                if scatters(material):  # no surface gives back more light than it gets
+                    material.colour = ti.min(material.colour, 1)
     return surface, material

@@ -46,9 +46,10 @@ RECORDS = {
     "gradients": vec3,
     "texels": ti.i32,
     "linear_levels": ti.f32,
+    "float_texels": vec3,
 }
 SMALLEST_CAPACITY = 2**12
-LARGER_CAPACITIES = {"entries": 2**18, "texels": 2**19}
+LARGER_CAPACITIES = {"entries": 2**18, "texels": 2**19, "float_texels": 2**17}
 
 
 @ti.data_oriented

@@ -1,6 +1,7 @@
 """Reads PPM files. Pillow can, but is slow on a large P3 and does not say which pixel is wrong."""
 
 import codecs
+import io
 import re
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from tirt.host import limits
 from tirt.host.arrays import Array
 from tirt.host.errors import InputError, quoted
+from tirt.image_files.pixels import Opened, Pixels, at_pixel
 
 _GAP = rb"(?:\s|#[^\r\n]*+)"
 HEADER = re.compile(rb"%b*+(P[36])" % _GAP + (rb"%b++(\d{1,9})" % _GAP) * 3 + rb"(?:#[^\r\n]*+)?(?:\s|\Z)")
@@ -15,14 +17,8 @@ DIGITS_AND_SPACE = b"0123456789 \t\r\n\v\f"
 CAST_NAN = (b"-2147483648", b"2147483647", b"-9223372036854775808")
 
 
-def at_pixel(name: str, index: int, width: int) -> str:
-    """The place of a value, counted as in a flat RGB array."""
-    y, x = divmod(int(index) // 3, width)
-    return f"{name}: pixel ({x}, {y})"
-
-
-def read_ppm(content: bytes, name: str) -> tuple[Array, int]:
-    """The levels, (height, width, 3), and the highest that the file allows."""
+def open_ppm(file: io.BufferedReader, name: str) -> Opened:
+    content = file.read(limits.MAX_IMAGE_FILE_BYTES)
     is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # from PowerShell's >
     content = content.decode("utf-16", "replace").encode() if is_utf16 else content.removeprefix(codecs.BOM_UTF8)
     if not (header := HEADER.match(content)):
@@ -31,10 +27,12 @@ def read_ppm(content: bytes, name: str) -> tuple[Array, int]:
     width, height, maxval = map(int, header.groups()[1:])
     if not (width and height and 0 < maxval < 2**16):
         raise InputError(name, f"{width} x {height} with maxval {maxval} is no image; maxval is 1 to 65,535")
-    if cause := limits.image_too_large(width, height):
-        raise InputError(name, cause)
+    return Opened(width, height, lambda: _loaded(header, is_utf16, name))
 
-    count, body = 3 * width * height, content[header.end() :]
+
+def _loaded(header: re.Match[bytes], is_utf16: bool, name: str) -> Pixels:
+    width, height, maxval = map(int, header.groups()[1:])
+    count, body = 3 * width * height, header.string[header.end() :]
     stray = b""
     if header[1] == b"P3":
         levels, stray = _numbers(body)
@@ -46,16 +44,19 @@ def read_ppm(content: bytes, name: str) -> tuple[Array, int]:
         first = int(np.argmax(levels > maxval))
         hint = "is it NaN cast to an integer?" if b"%d" % levels[first] in CAST_NAN else "clamp before you write"
         raise InputError(at_pixel(name, first, width), f"{levels[first]} is above the maxval of {maxval}; {hint}")
-    if stray:
-        word, hint = quoted(stray.decode(errors="replace")), "; that is NaN cast to an integer" * (stray in CAST_NAN)
-        if len(levels) >= count:
-            raise InputError(name, f"has text after the last pixel: {word}; print messages to stderr")
-        raise InputError(at_pixel(name, len(levels), width), f"{word} is not a whole number from 0 to maxval{hint}")
+    word, oddity = quoted(stray.decode(errors="replace")), None
     if len(levels) < count:
-        raise InputError(at_pixel(name, len(levels), width), f"the file ends here, short of {width} x {height} pixels")
-    if len(levels) > count:
-        raise InputError(name, f"holds {len(levels):,} values, but {width} x {height} pixels have {count:,}")
-    return levels.astype(np.uint8 if maxval < 256 else np.uint16).reshape(height, width, 3), maxval
+        cause = f"the file ends here, short of {width} x {height} pixels"
+        if stray:
+            cause = f"{word} is not a whole number from 0 to maxval"
+            cause += "; that is NaN cast to an integer" * (stray in CAST_NAN)
+        raise InputError(at_pixel(name, len(levels), width), cause)
+    if stray:
+        oddity = f"has text after the last pixel: {word}; print messages to stderr"
+    elif len(levels) > count:
+        oddity = f"holds {len(levels):,} values, but {width} x {height} pixels have {count:,}"
+    values = levels[:count].astype(np.uint8 if maxval < 256 else np.uint16).reshape(height, width, 3)
+    return Pixels(values, maxval, gamma=2.0, oddity=oddity)
 
 
 def _numbers(text: bytes) -> tuple[Array, bytes]:
