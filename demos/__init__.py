@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, NamedTuple
 
+from tirt.host import interruptions
+
 if TYPE_CHECKING:
     from tirt.demos.report import Report
 
@@ -29,6 +31,7 @@ DEMOS = {
 }
 
 
+@interruptions.remembered()
 def run(demo: str, *, samples: int | None = None, seed: int = 0, backend: str | None = None) -> "Report":
     """Runs an experiment. Without `backend`, a running Taichi is used as it is."""
     from tirt.demos.lab import open_lab

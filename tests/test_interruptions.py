@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import tirt
 from tirt import InputError, api
 from tirt.device import backend
 from tirt.transport import accumulation
@@ -67,3 +68,28 @@ def test_only_an_error_that_one_may_have_caused_is_taken_for_it(run, monkeypatch
     assert render_failing(InputError("a.png", "disk full"), pressed=True) == (2, "", "tirt: a.png: disk full\n")
     with pytest.raises(ImportError):
         render_failing(ImportError(), pressed=False)
+
+
+@pytest.mark.parametrize("press", [signal.SIGINT], indirect=True)
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: tirt.render(width=8, spp=4),
+        lambda: tirt.trace(10, 1, 1),
+        lambda: tirt.check_sampler("sobol"),
+        lambda: tirt.demos.run("buffon", samples=100),
+    ],
+)
+def test_one_swallowed_within_a_call_from_python_ends_it_too(swallow_in, call):
+    swallow_in(backend, "_compiling")
+    with pytest.raises(KeyboardInterrupt):
+        call()
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler and tirt.render(width=8, spp=1).finished
+
+
+def test_a_handler_of_the_callers_keeps_its_meaning():
+    heard = []
+    handler = signal.signal(signal.SIGINT, lambda *_: heard.append(signal.getsignal(signal.SIGTERM)))
+    result = tirt.render(width=8, spp=4, progress=lambda _: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGINT, handler)
+    assert result.finished and set(heard) == {signal.SIG_DFL}

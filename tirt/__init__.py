@@ -1,9 +1,17 @@
 """tirt: a GPU path tracer and Monte Carlo lab on Taichi."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING
 
-__version__ = "0.5.0"
+from tirt.host import forks as _forks  # noqa: F401 (it must see every fork)
+from tirt.host import interruptions as _interruptions
+
+__version__ = "0.6.0"
+
+# In a clone these two lie beside the package and are linked into it, unless Git made no links, as on Windows.
+if not all(os.path.isdir(os.path.join(__path__[0], name)) for name in ("demos", "scenes")):
+    __path__.append(os.path.dirname(__path__[0]))
 
 # Imported on first use, so that `import tirt` and `tirt --help` load neither NumPy nor Taichi.
 _MODULES = {
@@ -60,7 +68,8 @@ else:
             return importlib.import_module("tirt.demos")
         if name not in (homes := _homes()):
             raise AttributeError(f"module 'tirt' has no attribute {name!r}")
-        globals()[name] = getattr(importlib.import_module(homes[name]), name)
+        with _interruptions.held():  # Taichi's decorators would swallow Ctrl-C
+            globals()[name] = getattr(importlib.import_module(homes[name]), name)
         return globals()[name]
 
     def __dir__() -> list[str]:

@@ -20,6 +20,7 @@ from tirt.renders.result import Interrupted, Result
 from tirt.renders.traces import Trace
 
 
+@interruptions.remembered()
 def render(
     scene: SceneSource = 10,
     *,
@@ -70,11 +71,12 @@ def render(
         backend = checked_backend(backend, render_needs(options.pixels, debug))
         if checkpoints:
             checkpoints.guard(identity, options)
+        packed = packed_scene(loaded, identity, options)
+        earlier = earlier and replace(earlier, rare_light=packed.rare_light(options, earlier.spp))
         if earlier and earlier.satisfies(options):
             message = f"{out} has {earlier.spp} spp already; ask for more to add to it"
-            warnings.warn(message, RenderWarning, stacklevel=2)
+            warnings.warn(message, RenderWarning, stacklevel=3)
             return earlier
-        packed = packed_scene(loaded, identity, options)
 
         with interruptions.held():  # Taichi's decorators would swallow Ctrl-C
             from tirt.transport import driver  # imports Taichi, which bad input should not wait for
@@ -85,14 +87,18 @@ def render(
             result = replace(result, path=target.save(result)) if target else result
     if not result.finished:
         raise Interrupted(result, result.path)
+    if options.target_error and result.relative_error <= options.target_error < result.error_bound:
+        message = f"the target is not assured, as the relative error may be up to {result.error_bound:.2g}"
+        warnings.warn(f"{message}: {result.rare_light}", RenderWarning, stacklevel=3)
     if result.non_finite:
         y, x = divmod(int(np.argmax(result.samples < result.spp)), options.width)
         replay = _trace(loaded, packed, replace(options, spp=result.spp), x, y, None, backend, debug).replay(scene)
         message = f"{result.non_finite:,} samples were not finite and are left out of the image; to see one: {replay}"
-        warnings.warn(message, RenderWarning, stacklevel=2)
+        warnings.warn(message, RenderWarning, stacklevel=3)
     return result
 
 
+@interruptions.remembered()
 def trace(
     scene: SceneSource,
     x: int,

@@ -14,6 +14,7 @@ import inspect
 import io
 import os
 import sys
+import traceback
 from collections.abc import Callable, Sequence
 
 import tirt
@@ -35,7 +36,7 @@ COMMANDS: dict[str, Callable[..., int | None]] = {
     command.__name__: command for command in (render, preview, compare, converge, merge, trace, demo, scenes, info)
 }
 HELP_FLAGS = {"-h", "--help"}
-BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
+BAD_INPUT, CRASHED, INTERRUPTED, CLOSED_PIPE = 2, 70, 130, 141  # Python's own status, 1, would read as `differs`
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -44,10 +45,11 @@ def main(words: Sequence[str] | None = None) -> int:
         gc.set_threshold(200_000)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start one for each core, to no use
         atexit.register(gc.freeze)  # or Python would search them all once more on its way out
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the terminal's encoding
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # redirected, Windows would use a code page that has no π
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
-        with interruptions.remembered(), terminal.warnings_as_notes():
+        with interruptions.sigterm_as_ctrl_c(), interruptions.remembered(), terminal.warnings_as_notes():
             status = _run(list(sys.argv[1:] if words is None else words))
         print(end="", flush=True)  # so that a closed pipe shows here, and not at exit
         return status or 0
@@ -55,13 +57,21 @@ def main(words: Sequence[str] | None = None) -> int:
         shown = InputError(flag(error.place), error.cause) if isinstance(error, OptionError) else error
         print(f"tirt: {shown}", file=sys.stderr)
         return BAD_INPUT
+    except MemoryError:
+        print("tirt: there is not enough memory; use a smaller scene or image", file=sys.stderr)
+        return BAD_INPUT
     except KeyboardInterrupt:
         print("tirt: interrupted", file=sys.stderr)
         return INTERRUPTED
-    except BrokenPipeError:  # as under `| head`; Python's own status, 1, would read as `differs`
+    except BrokenPipeError:  # as under `| head`
         if words is None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CLOSED_PIPE
+    except Exception:
+        if words is not None:
+            raise
+        traceback.print_exc()
+        return CRASHED
 
 
 def _run(words: list[str]) -> int | None:

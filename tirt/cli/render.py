@@ -110,10 +110,15 @@ def render(
 
 
 def summary(path: str, result: "tirt.Result") -> dict[str, object]:
-    outcome = {name: getattr(result, name) for name in ("spp", "relative_error", "backend", "seconds", "non_finite")}
+    names = ("spp", "relative_error", "error_bound", "backend", "seconds", "non_finite")
+    outcome = {name: getattr(result, name) for name in names}
     return {"file": path, **dataclasses.asdict(result.options), **outcome}
 
 
 def error_in_words(result: "tirt.Result") -> str:
-    error = result.relative_error
-    return "relative error unknown (too few samples)" if math.isnan(error) else f"relative error {error:.2g}"
+    error, light = result.relative_error, result.rare_light
+    if math.isnan(error):
+        return "relative error unknown (too few samples)"
+    if result.error_bound > 2 * error and light.is_glaring(result.mean):
+        return f"relative error {error:.2g}, or up to {result.error_bound:.2g} with rare light from {light.source}"
+    return f"relative error {error:.2g}"

@@ -12,9 +12,9 @@ from tirt.comparison.pictures import ImageSource, Picture, load_picture
 from tirt.comparison.readings import Cause, best_reading
 from tirt.comparison.references import SceneReference
 from tirt.comparison.regions import Region, worst_region, write_map
-from tirt.comparison.verdicts import judge_first_that_fits
+from tirt.comparison.verdicts import judge_first_that_fits, unseen_light
 from tirt.description.scene_files import SceneSource, files_of
-from tirt.host import files, images, sheets
+from tirt.host import files, images, interruptions, sheets
 from tirt.host.errors import InputError, OptionError
 
 TOO_NOISY = "it is too noisy, too small or too often clipped to tell; take more samples"
@@ -44,6 +44,7 @@ class Comparison:
     height: int
 
 
+@interruptions.remembered()
 def compare(
     image: ImageSource,
     reference: ImageSource | None = None,
@@ -89,6 +90,9 @@ def compare(
             f"no other program can match tirt's own {' and '.join(rendered.unshared)} in this scene, "
             "so the difference need not be a mistake; try a scene such as 1, 4, 10 or 13"
         )
+    elif judgement.differs and not diagnosis.mended and (light := unseen_light(ours, theirs, judgement)):
+        verdict, diagnosis = "inconclusive", Diagnosis([])
+        note = f"{light}, and a few more or less would explain the difference; take more samples"
     if target:
         write_map(ours, theirs, judgement, target)
     totals = [each.sum(axis=(0, 1)) for each in (cells.image, cells.reference)]

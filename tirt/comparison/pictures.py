@@ -4,7 +4,7 @@ import contextlib
 import functools
 import math
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self, TypeAlias
 
@@ -17,6 +17,7 @@ from tirt.image_files import reading
 from tirt.image_files.npy import open_array
 from tirt.image_files.pixels import Opened, at_pixel
 from tirt.renders import render_files
+from tirt.renders.rare_light import RareLight
 from tirt.renders.result import Result
 
 ImageSource: TypeAlias = str | os.PathLike[str] | Result | Array
@@ -33,6 +34,8 @@ class Picture:
     jpeg_smoothing: float = 0
     stderr: Array | None = None
     by_tirt: bool = False
+    rare_light: RareLight = field(default_factory=RareLight)
+    spp: int = 1
     factor: float = 1
 
     @property
@@ -103,7 +106,8 @@ def load_picture(source: ImageSource | None, role: str) -> Picture:
 
 def _from_result(result: Result, name: str) -> Picture:
     stderr = result.stderr if np.isfinite(result.stderr).all() else None
-    return replace(_picture_of(open_array(result.mean, name), name), stderr=stderr, by_tirt=True)
+    picture = _picture_of(open_array(result.mean, name), name)
+    return replace(picture, stderr=stderr, by_tirt=True, rare_light=result.rare_light, spp=max(result.spp, 1))
 
 
 def _picture_of(image: Opened, name: str) -> Picture:

@@ -1,11 +1,12 @@
 """The verdict on two pictures whose encodings are settled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tirt.comparison.cells import Cells, sum_cells
 from tirt.comparison.detail import Detail, fitted_detail
 from tirt.comparison.pictures import Picture
 from tirt.comparison.significance import Significance, tile_significance
+from tirt.renders.rare_light import RareLight
 
 TRIAL_PIXELS = 2**19
 COARSEST_MATCH = 0.15  # a match rules out this difference in brightness
@@ -39,6 +40,16 @@ def judge_first_that_fits(pairs: list[tuple[Picture, Picture]]) -> tuple[Picture
         if not judge(*map(thinned, pair)).differs and not (judgement := judge(*pair)).differs:
             return *pair, judgement
     return *pairs[0], first
+
+
+def unseen_light(image: Picture, reference: Picture, judgement: Judgement) -> RareLight | None:
+    """Light that a render of tirt's may have missed so far, if a few samples of it would explain the difference."""
+    render = max(image, reference, key=lambda picture: picture.rare_light.radiance / picture.spp)
+    jump, cells = render.rare_light.radiance / render.spp, judgement.cells
+    if jump > cells.jump and render.rare_light.is_glaring(render.values):
+        if tile_significance(replace(cells, jump=jump)).strength <= 1:
+            return render.rare_light
+    return None
 
 
 def thinned(picture: Picture) -> Picture:

@@ -152,6 +152,11 @@ def _film(capacity: int, number: int) -> Film:
 
 def blank_film(pixels: int, number: int = 0, room: int = 0) -> Film:
     """Films with different numbers can fill at once. With the same `room`, any smaller sizes share their kernels."""
-    film = _film(min(backend.capacity_for(max(pixels, room), SMALLEST_CAPACITY), limits.MAX_PIXELS), number)
+    film = _film(backend.capacity_for((Film, number), max(pixels, room), SMALLEST_CAPACITY), number)
     film.clear(pixels)
     return film
+
+
+def largest_capacity() -> int:
+    """The pixels up to which a render needs no new film."""
+    return max(backend.capacities_of((Film, 0)), default=0)

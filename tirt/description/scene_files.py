@@ -12,7 +12,7 @@ from tirt import scenes
 from tirt.description.scene import Scene, images_of
 from tirt.description.scene_checks import checked, scene_from
 from tirt.host import files, limits, machine
-from tirt.host.errors import InputError, did_you_mean, quoted, unknown
+from tirt.host.errors import BACKSLASH_HINT, InputError, did_you_mean, quoted, unknown
 
 SceneSource: TypeAlias = int | str | os.PathLike[str] | Scene
 
@@ -82,7 +82,10 @@ def _text_at(text: str, error: str) -> str:
     """A clause that shows where TOML's error points. Text from a web page may hold a space or a quote that is none."""
     if not (place := re.search(r"line (\d+), column (\d+)", error)):
         return ""
-    rest = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :].rstrip("\r")
+    line, column = text.split("\n")[int(place[1]) - 1], int(place[2]) - 1
+    if re.search(r'"[^"]*\\', line[: column + 1]):
+        return f"; {BACKSLASH_HINT}"
+    rest = line[column:].rstrip("\r")
     name = "" if rest[:1].isascii() else f", which starts with a {unicodedata.name(rest[0], 'character').lower()}"
     return f", at {quoted(rest)}{name}" if rest else ""
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from tirt.host import files, images, limits
 from tirt.host.arrays import Array
-from tirt.host.errors import InputError, RenderWarning, did_you_mean, folded
+from tirt.host.errors import BACKSLASH_HINT, InputError, RenderWarning, did_you_mean, folded
 from tirt.image_files import reading
 from tirt.image_files.pixels import Opened, Pixels
 
@@ -28,7 +28,8 @@ def found(written: str, folder: Path, place: str) -> str:
             alike = [name for name in names if folded(name) == folded(part)]
             path /= alike[0] if len(alike) == 1 else part
     if not os.path.isfile(path):
-        raise InputError(place, f"there is no image file {path}{did_you_mean(path.name, _names_in(path.parent))}")
+        hint = did_you_mean(path.name, _names_in(path.parent)) if written.isprintable() else f"; {BACKSLASH_HINT}"
+        raise InputError(place, f"there is no image file {path}{hint}")
     return os.path.realpath(path)
 
 

@@ -10,18 +10,21 @@ import shutil
 import tempfile
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar
 
 from tirt.device.prelude import ti
-from tirt.host import interruptions, machine, vulkan
-from tirt.host.errors import OptionError
+from tirt.host import forks, interruptions, machine, vulkan
+from tirt.host.errors import OptionError, RenderWarning
 from tirt.renders import backends
 
 STALE_LOCK_SECONDS = 10
 CPU_LOOP_CHUNK = 512  # Taichi gives a CPU thread at least this many turns of a parallel loop
+COARSE_CAPACITIES = 2**21
 _CHOSEN = "backend"  # in the state of a runtime that tirt started
+_stand_ins: dict[tuple[str, bool], str] = {}  # for a backend that did not start, with and without shaders allowed
 _device_in_use = threading.RLock()
 
 Arguments = ParamSpec("Arguments")
@@ -34,6 +37,7 @@ def start(backend: str | None = None, debug: bool = False, beyond_shaders: str |
     `beyond_shaders` names what the work needs that Vulkan and Metal lack. Unless one of those was asked for, or the
     caller started it, CUDA or the CPU stands in for that work alone.
     """
+    forks.refuse_inherited_runtime()
     is_ours = _CHOSEN in _runtime_state()
     chosen = backend or _runtime_state().get(_CHOSEN) or name() or "auto"
     if backend or not is_ours:
@@ -43,20 +47,35 @@ def start(backend: str | None = None, debug: bool = False, beyond_shaders: str |
         wanted = backends.automatic(allows_shaders=False)
     # A runtime of the caller's may stay in debug mode; one of ours may not, or later renders would crawl.
     mode_suits = debug == is_debug() if is_ours else is_debug() or not debug
+    if backend != wanted:
+        wanted = _stand_ins.get((wanted, not beyond_shaders), wanted)
     if wanted != name() or not mode_suits:
-        try:
-            _init(wanted, debug)
-        except RuntimeError as error:
-            if wanted == "cpu":
-                raise
-            ti.reset()
-            if backend == wanted:
-                cause = str(error).strip().splitlines()[0]
-                raise OptionError("backend", f"{wanted} did not start ({cause}); use cpu or auto") from error
-            _init(chosen := "cpu", debug)
+        _init_or_next_best(wanted, debug, is_named=backend == wanted, allows_shaders=not beyond_shaders)
     elif not is_ours:
         return
     _runtime_state()[_CHOSEN] = chosen
+
+
+def _init_or_next_best(backend: str, debug: bool, is_named: bool, allows_shaders: bool) -> None:
+    try:
+        _init(backend, debug)
+    except RuntimeError as error:
+        if backend == "cpu":
+            raise
+        ti.reset()
+        cause = (backend == "cuda" and machine.missing_cuda_link()) or str(error).strip().splitlines()[0]
+        if is_named:
+            raise OptionError("backend", f"{backend} did not start ({cause}); use cpu or auto") from error
+        instead = "vulkan" if backend == "cuda" and allows_shaders and backends.is_gpu("vulkan") else "cpu"
+        warnings.warn(f"{backend} did not start ({cause}), so this runs on {instead}", RenderWarning, stacklevel=2)
+        _init_or_next_best(instead, debug, False, allows_shaders)
+        _stand_ins[backend, allows_shaders] = str(name())
+
+
+def abandon() -> None:
+    """Ends a runtime of tirt's that ran out of memory with its fields half made. The next work starts another."""
+    if _CHOSEN in _runtime_state():
+        ti.reset()
 
 
 @contextlib.contextmanager
@@ -64,6 +83,7 @@ def running(
     backend: str | None = None, debug: bool = False, beyond_shaders: str | None = None, double: bool = False
 ) -> Iterator[None]:
     """Starts Taichi and holds it, because all renders and integrations share the same fields."""
+    forks.refuse_inherited_runtime()  # the lock may be inherited too
     with _device_in_use:
         interruptions.repeat()
         start(backend, debug, beyond_shaders)
@@ -136,12 +156,24 @@ def once_per_runtime(make: Callable[Arguments, Made]) -> Callable[Arguments, Mad
     return made
 
 
-def capacity_for(size: int, smallest: int) -> int:
-    """One of a few sizes of field, so that there are few fields however many renders there are."""
+def capacity_for(use: object, size: int, smallest: int) -> int:
+    """One of a few sizes of field for that use, so that there are few fields however many renders there are.
+
+    Small ones grow fourfold. A large one is at most a quarter too large, or else one that exists already.
+    """
     capacity = smallest
     while capacity < size:
         capacity *= 4
+    if capacity > max(COARSE_CAPACITIES, smallest):
+        step = 2 ** (size.bit_length() - 3)
+        capacity = min((each for each in capacities_of(use) if each >= size), default=-(-size // step) * step)
+    capacities_of(use).add(capacity)
     return capacity
+
+
+@once_per_runtime
+def capacities_of(use: object) -> set[int]:
+    return set()
 
 
 def _runtime_state() -> dict[object, Any]:
@@ -176,8 +208,8 @@ def _usable_cache_folder() -> str:
         for lock in folder.glob("*.lock"):
             if time.time() - lock.stat().st_mtime > STALE_LOCK_SECONDS:
                 lock.unlink(missing_ok=True)
+        return machine.path_for_taichi(str(folder))
     except OSError:
-        stand_in = tempfile.mkdtemp(prefix="tirt-")
+        stand_in = tempfile.mkdtemp(prefix="tirt-", dir=machine.plain_temporary_folder())
         atexit.register(shutil.rmtree, stand_in, ignore_errors=True)
         return stand_in
-    return str(folder)

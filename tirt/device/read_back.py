@@ -9,7 +9,7 @@ import numpy as np
 
 from tirt.device import backend
 from tirt.device.prelude import ti
-from tirt.host import limits, machine
+from tirt.host import machine
 from tirt.host.arrays import Array
 
 SMALLEST_CAPACITY = 3 * 2**20
@@ -62,7 +62,7 @@ def filling(floats: Array) -> Iterator[Any]:
     if backend.name() != "cuda":
         yield floats.reshape(-1)
         return
-    buffer = _buffer(min(backend.capacity_for(floats.size, SMALLEST_CAPACITY), 6 * limits.MAX_PIXELS))
+    buffer = _buffer(backend.capacity_for(_buffer, floats.size, SMALLEST_CAPACITY))
     yield buffer
     backend.wait()
     address = ti.lang.impl.get_runtime().prog.get_ndarray_data_ptr_as_int(buffer.arr)

@@ -27,6 +27,7 @@ OTHER_NAMES = {
     "light": ("diffuse_light",),
     "medium": ("constant_medium", "isotropic"),
 }
+BACKSLASH_HINT = "in double quotes a backslash starts an escape, so write a path with / or in single quotes"
 
 _short = reprlib.Repr()
 _short.maxstring = _short.maxother = 80

@@ -7,6 +7,7 @@ import gc
 import os
 import platform
 import sys
+import tempfile
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -37,6 +38,26 @@ def cuda_processors() -> int:
     count = ctypes.c_int()
     _call_cuda("cuDeviceGetAttribute", ctypes.byref(count), 16, 0)
     return count.value
+
+
+def missing_cuda_link() -> str | None:
+    """Taichi looks for the driver under a name that WSL and some containers lack. Says so, if that is the case."""
+    if sys.platform == "linux":
+        try:
+            ctypes.CDLL("libcuda.so")
+        except OSError:
+            return (
+                "Taichi needs libcuda.so, and there is only libcuda.so.1: link one to the other in a folder "
+                "on LD_LIBRARY_PATH, or on WSL add /usr/lib/wsl/lib to that"
+            )
+    return None
+
+
+def free_on_cuda() -> int:
+    """In bytes."""
+    free, total = ctypes.c_size_t(), ctypes.c_size_t()
+    _call_cuda("cuMemGetInfo_v2", ctypes.byref(free), ctypes.byref(total))
+    return free.value
 
 
 def wake_cuda(backend: str) -> None:
@@ -101,7 +122,29 @@ def check_display(instead: str) -> None:
 
 def cache_folder() -> Path:
     """Where compiled kernels are kept."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "tirt")
+    if chosen := os.environ.get("XDG_CACHE_HOME"):
+        return Path(chosen, "tirt")
+    import platformdirs
+
+    return platformdirs.user_cache_path("tirt", appauthor=False)
+
+
+def path_for_taichi(path: str) -> str:
+    """On Windows, Taichi crashes on a path that is not ASCII. Most files have a short name that is; else OSError."""
+    if sys.platform == "win32" and not path.isascii():
+        short = ctypes.create_unicode_buffer(2**15)
+        if not ctypes.windll.kernel32.GetShortPathNameW(path, short, len(short)) or not short.value.isascii():
+            raise OSError(f"{path} has no name in ASCII")
+        return short.value
+    return path
+
+
+def plain_temporary_folder() -> str | None:
+    """One whose path Taichi can take. On Windows the usual one has the user's name in it."""
+    try:
+        return path_for_taichi(tempfile.gettempdir())
+    except OSError:
+        return os.environ.get("PUBLIC")
 
 
 @contextlib.contextmanager

@@ -2,10 +2,12 @@
 
 import ctypes
 import functools
+import os
 import sys
 from typing import NamedTuple
 
 from tirt.host import machine
+from tirt.host.errors import InputError, quoted
 
 INTEGRATED, DISCRETE, VIRTUAL = 1, 2, 3  # values of VkPhysicalDeviceType; 4 is a CPU
 BEST_FIRST = (DISCRETE, INTEGRATED, VIRTUAL)
@@ -38,6 +40,13 @@ class _PhysicalDeviceProperties(ctypes.Structure):
 
 
 def best_device() -> Device | None:
+    """Or the one that Taichi's own variable names."""
+    if (chosen := os.environ.get("TI_VISIBLE_DEVICE", "").strip()) and devices():
+        numbered = {str(device.number): device for device in devices()}
+        if chosen not in numbered:
+            listed = ", ".join(f"{number} for {device.name}" for number, device in numbered.items())
+            raise InputError("TI_VISIBLE_DEVICE", f"is {quoted(chosen)}, which is no Vulkan device; choose {listed}")
+        return numbered[chosen]
     return min(devices(), key=lambda device: BEST_FIRST.index(device.kind) if device.is_gpu else 99, default=None)
 
 

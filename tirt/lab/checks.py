@@ -15,7 +15,7 @@ from tirt.description.scene_files import load_scene
 from tirt.device import backend
 from tirt.device.prelude import Array, Template, ti, vec3
 from tirt.device.samplers import Sample, pixel_key, sampler_named, stride_for
-from tirt.host import arrays
+from tirt.host import arrays, interruptions
 from tirt.host.errors import InputError
 from tirt.host.statistics import chi_squared
 from tirt.lab.traced import is_taichi_function
@@ -45,6 +45,7 @@ class Check:
         return f"{outcome} {self.what}, p = {self.p_value:.2g} ({self.detail})"
 
 
+@interruptions.remembered()
 def check_directions(sample: Callable[..., Any], pdf: Callable[..., Any]) -> Check:
     """Holds `sample(u)`, from three uniform numbers to a unit vector, against `pdf(direction)` per solid angle.
 
@@ -85,6 +86,7 @@ def _integrals(pdf: Callable[..., Any], frame: arrays.Array, drops: arrays.Array
     return terms.sum(axis=(1, 3)), np.sum((terms[..., ::2] - terms[..., 1::2]) ** 2, axis=(1, 3))
 
 
+@interruptions.remembered()
 def check_material(material: Material, degrees: float = 45) -> Check:
     """Holds the directions that a material scatters into against its scattering pdf, for one angle of incidence."""
     angle = math.radians(number_between("degrees", degrees, 0, 89))
@@ -109,6 +111,7 @@ def check_material(material: Material, degrees: float = 45) -> Check:
         return replace(check_directions(sample, pdf), what=f"{type(material).__name__} follows its pdf at {degrees}°")
 
 
+@interruptions.remembered()
 def check_sampler(sampler: str) -> Check:
     """Whether a sampler's numbers are uniform where a render counts on it. Gives the worst of several tests."""
     sampler, many = choice("sampler", sampler, SAMPLERS), np.arange(2**16)[:, None]

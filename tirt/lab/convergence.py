@@ -12,7 +12,7 @@ import numpy as np
 
 from tirt.api import render
 from tirt.description.scene_files import SceneSource, files_of, load_scene
-from tirt.host import files, images, limits, sheets
+from tirt.host import files, images, interruptions, limits, sheets
 from tirt.host.arrays import Array
 from tirt.host.noise import DARK
 from tirt.host.statistics import fitted_slope
@@ -42,6 +42,7 @@ class Convergence:
     crop: crops.Crop | None = None
 
 
+@interruptions.remembered()
 def converge(
     scene: SceneSource = 10,
     *,

@@ -10,7 +10,7 @@ from tirt.device import backend as runtime
 from tirt.device import warps
 from tirt.device.bits import not_a_number
 from tirt.device.prelude import Template, ti
-from tirt.host import limits
+from tirt.host import interruptions, limits
 from tirt.host.arrays import Array
 from tirt.host.errors import InputError, OptionError, quoted
 from tirt.lab.domains import checked_domain
@@ -27,6 +27,7 @@ Shape: TypeAlias = tuple[str, int, bool]  # what of a domain a kernel is compile
 UNIFORM_WARPS = {"sphere": warps.sample_sphere, "hemisphere": warps.sample_hemisphere}
 
 
+@interruptions.remembered()
 def integrate(
     f: Function,
     domain: str | Sequence[float] | Sequence[Sequence[float]] | Array,

@@ -26,6 +26,8 @@ def lines(refiner: Refiner, message: Line, width: int) -> list[Line]:
         message = Line(f"{spoilt:,} pixels had samples that were not finite; `tirt render` tells how to see one", ALARM)
     elif not message.text and refiner.maps_errors:
         message = Line(f"relative error: {ERROR_LEGEND}")
+    elif not message.text and (rare := [side.rare_light for side in refiner.sides if side.rare_light]):
+        message = Line(f"the error may be larger: {rare[0]}")
     wrapped = textwrap.wrap(message.text[:1000], int(width / LETTER_WIDTH), max_lines=MESSAGE_LINES)
     return [
         Line("    ".join(facts)),

@@ -9,7 +9,7 @@ import msgspec
 
 from tirt.description.scene import Scene
 from tirt.description.scene_files import SceneSource, load_scene, scene_name
-from tirt.host import files, images, machine
+from tirt.host import files, images, interruptions, machine
 from tirt.host.errors import OptionError
 from tirt.live.settings import Method, Settings
 from tirt.live.watching import Watch
@@ -17,6 +17,7 @@ from tirt.renders.backends import checked_backend
 from tirt.renders.options import INTEGRATORS, SAMPLERS, choices, resolve_options
 
 
+@interruptions.remembered()
 def preview(
     scene: SceneSource = 10,
     *,

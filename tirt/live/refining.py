@@ -15,6 +15,7 @@ from tirt.live import pictures
 from tirt.packing.scenes import camera_table, pack
 from tirt.packing.tables import Columns
 from tirt.renders.options import Options
+from tirt.renders.rare_light import RareLight
 from tirt.renders.result import Position
 from tirt.renders.traces import Trace
 from tirt.transport.accumulation import Accumulation
@@ -37,6 +38,8 @@ class Side:
         self.picture = np.zeros((options.height, options.width), np.uint32)
         self.image = np.empty((2, *self.picture.shape, 3), np.float32)  # means and errors, as last measured
         self.error, self.spoilt_pixels = math.nan, 0
+        self.bound = math.nan  # as `Result.error_bound`
+        self.rare_light: RareLight | None = None  # if it may hide most of the error
         self.error_map: Array | None = None
 
 
@@ -60,7 +63,7 @@ class Refiner:
         self.rate: float = self.rate if is_near else SLOWEST_RATE
         self._accumulations: list[Accumulation] = []
         for side in self.sides:
-            side.error, side.error_map, side.spoilt_pixels = math.nan, None, 0
+            side.error, side.error_map, side.rare_light, side.spoilt_pixels = math.nan, None, None, 0
         self._steps: Iterator[bool] = self._refine()
 
     def stop(self) -> None:
@@ -183,6 +186,10 @@ class Refiner:
             yield False
         for side, error in zip(self.sides, errors, strict=True):
             side.error, side.error_map = error, None
-        is_precise = self.spp >= FIRST_CHECK and all(error <= (self.options.target_error or -1) for error in errors)
+            light = self.packed.lights.rare_light(self.camera_table(), side.options, self.spp)
+            side.bound = math.hypot(error, light.hidden_error(side.image[0], self.spp))
+            side.rare_light = light if side.bound > 2 * error and light.is_glaring(side.image[0]) else None
+        target = self.options.target_error or -1
+        is_precise = self.spp >= FIRST_CHECK and all(side.bound <= target for side in self.sides)
         self.is_finished = is_precise or self.spp == self.most_spp
         yield self.maps_errors

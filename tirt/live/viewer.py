@@ -118,9 +118,9 @@ class Viewer:
                 self._change(self.settings.with_next("sampler" if event.key == "s" else "integrator", side))
             case "v":
                 self._change(self.settings.with_split_toggled())
-            case "+" | "=" | "KP_Add":
+            case "+":
                 refiner.show_as(min(refiner.stops + STOPS_A_KEY, MOST_STOPS), refiner.maps_errors)
-            case "-" | "KP_Subtract":
+            case "-":
                 refiner.show_as(max(refiner.stops - STOPS_A_KEY, -MOST_STOPS), refiner.maps_errors)
             case "e":
                 refiner.show_as(refiner.stops, not refiner.maps_errors)

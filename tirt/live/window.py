@@ -17,6 +17,12 @@ from tirt.host.errors import printable
 BACKGROUND, BRIGHT, DIM, ALARM, MARK = 0x1B1D21, 0xEEEEEE, 0x9AA0A8, 0xFF8070, 0xFFE040
 FONT_SIZE, LINE_HEIGHT, MARGIN = 13, 18, 8
 IDLE_SECONDS = 0.025
+# What Taichi calls + and -, on the main keys and on the number pad.
+KEY_NAMES = {
+    "linux": {"=": "+", "KP_Add": "+", "KP_Subtract": "-"},
+    "win32": {"Vk187": "+", "Vk189": "-", "k": "+", "m": "-"},
+    "darwin": {"=": "+", "Vk24": "+", "Vk27": "-", "Vk69": "+", "Vk78": "-"},
+}
 
 
 class Event(NamedTuple):
@@ -70,7 +76,10 @@ class Window:
         (height, width), events = self._pixels.shape, []
         for event in self._gui.get_events():
             kind, key = {ti.GUI.PRESS: "press", ti.GUI.RELEASE: "release"}.get(event.type, "move"), event.key
+            key = KEY_NAMES.get(sys.platform, {}).get(key, key)
             if key == ti.GUI.WHEEL:
+                if not event.delta[1]:  # sideways
+                    continue
                 kind, key = "wheel", "Up" if event.delta[1] > 0 else "Down"
             x, y = round(event.pos[0] * width), height - 1 - round(event.pos[1] * height)
             events.append(Event(kind, key, x, y, ti.GUI.SHIFT in event.modifier))

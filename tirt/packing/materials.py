@@ -18,6 +18,7 @@ from tirt.packing.tables import Columns, Tables
 MATERIAL_KINDS, TEXTURE_KINDS = get_args(Material), get_args(Texture)
 PLAIN = -1  # a material's texture, or a texture's kind, when it is only a colour
 NOISE_PERIOD = 256
+LEAST_FUZZ = 0.01  # that a shadow ray has a fair chance to fall within
 
 
 def rgb(colours: Sequence[Any]) -> Array:
@@ -27,8 +28,8 @@ def rgb(colours: Sequence[Any]) -> Array:
 class Materials:
     """Their tables, and for each material what packing needs to know of it."""
 
-    def __init__(self, materials: Sequence[Material]) -> None:
-        self.materials, paints = materials, list(map(paint_of, materials))
+    def __init__(self, names: list[str], materials: Sequence[Material]) -> None:
+        self.names, paints = names, list(map(paint_of, materials))
         row_of_kind = {kind: row for row, kind in enumerate(MATERIAL_KINDS)}
         self.kind = np.array([row_of_kind[type(material)] for material in materials], int)
         self.textured = {row: paint for row, paint in enumerate(paints) if type(paint) in TEXTURE_KINDS}
@@ -64,6 +65,21 @@ class Materials:
         for row, paint in self.textured.items():
             brightness[row] = mean(paint) if glows[row] else 0
         return np.asarray(glows * brightness * (1 + self.keys["two_sided"]))
+
+    def highest_radiance(self) -> Array:
+        highest_in = functools.cache(lambda path: self.images[path].max() if self.images[path].ndim == 3 else 1)
+
+        def highest(paint: Paint) -> float:
+            if isinstance(paint, Checker):
+                return max(highest(paint.even), highest(paint.odd))
+            if isinstance(paint, Image):
+                return float(highest_in(paint.path))
+            return 1 if isinstance(paint, Noise) else float(np.max(paint))
+
+        radiance = self.colour.max(axis=1)
+        for row, paint in self.textured.items():
+            radiance[row] = highest(paint) if self.uses[Light][row] else 0
+        return np.asarray(radiance)
 
     def tables(self, origin: Array) -> Tables:
         texture = np.full(len(self.kind), PLAIN)

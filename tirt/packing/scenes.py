@@ -11,6 +11,7 @@ from tirt.host import machine
 from tirt.host.arrays import Array, cross, unit
 from tirt.packing import rooms
 from tirt.packing.grids import Grids
+from tirt.packing.light_sources import LightSources
 from tirt.packing.materials import Materials, rgb
 from tirt.packing.shapes import Shapes
 from tirt.packing.tables import Columns, Features, Packed, Tables
@@ -51,7 +52,9 @@ def pack(scene: Scene, width: int, height: int, sums_over_lamps: bool = False) -
         tables["scanned_lamps"] = {"value": shapes.face[grids.add("lamp_grids", lamps)]}
     cost = grids.cost + int(is_wall.sum())
     all_features, places = (features, lamp_features, medium_features), (shapes.origin, shapes.clearance)
-    return Packed(tables | grids.tables(), *all_features, cost, *places, shapes.face, shapes.source)
+    sky = tables["background"]
+    lights = LightSources.of(float(np.max([sky["nadir"], sky["nadir"] + sky["rise"]])), shapes, materials, lamps)
+    return Packed(tables | grids.tables(), *all_features, cost, *places, shapes.face, shapes.source, lights)
 
 
 def cropped(packed: Packed, left: int, top: int) -> Packed:
@@ -66,7 +69,8 @@ def _materials_in_use(scene: Scene) -> tuple[Materials, Array]:
     row_of, kinds = dict(zip(scene.materials, itertools.count())), (scene.spheres, scene.boxes, scene.quads)
     rows = np.array([row_of[shape.material] for kind in kinds for shape in kind], int)
     used = np.bincount(rows, minlength=len(row_of)) > 0
-    return Materials(list(itertools.compress(scene.materials.values(), used.tolist()))), used.cumsum()[rows] - 1
+    names = list(itertools.compress(row_of, used.tolist()))
+    return Materials(names, list(itertools.compress(scene.materials.values(), used.tolist()))), used.cumsum()[rows] - 1
 
 
 def _features(shapes: Shapes, materials: Materials, rows: Array) -> Features:
@@ -146,8 +150,8 @@ def _chances(power: Array) -> Array:
     """In proportion to power, but in whole steps of a uniform number, so that they are exactly what happens."""
     if not len(power):
         return power
-    steps = 1 + np.floor(power / power.sum() * (UNIFORM_STEPS - len(power)))
-    steps[steps.argmax()] += UNIFORM_STEPS - steps.sum()
+    so_far = power.cumsum()  # rounding these leaves each lamp within a step of its share, beside one step for all
+    steps = 1 + np.diff(np.round(so_far / so_far[-1] * (UNIFORM_STEPS - len(power))), prepend=0)
     return np.asarray(steps / UNIFORM_STEPS)
 
 

@@ -1,10 +1,15 @@
 """What packing makes."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from tirt.description.scene import Scene
 from tirt.host.arrays import Array
+from tirt.renders.options import Options
+from tirt.renders.rare_light import RareLight
+
+if TYPE_CHECKING:
+    from tirt.packing.light_sources import LightSources
 
 Columns: TypeAlias = dict[str, Array]  # named like the members of a record in `tirt.components`
 Tables: TypeAlias = dict[str, Columns]
@@ -39,6 +44,10 @@ class Packed:
     clearance: float  # from the scene's camera to the nearest shape, at least
     first_faces: Array  # of each shape on the device
     sources: Array  # and where that shape stands among the spheres, boxes and quads of the scene
+    lights: "LightSources"
+
+    def rare_light(self, options: Options, spp: int) -> RareLight:
+        return self.lights.rare_light(self.tables["camera"], options, spp)
 
     def shape_of(self, scene: Scene, face: int) -> tuple[str, int]:
         """The list of the scene that holds a face's shape, and its place there."""

@@ -49,6 +49,7 @@ def merge(
         options=dataclasses.replace(first.options, spp=spp, time=None, target_error=None),
         scene=first.scene,
         seeds=seeds,
+        rare_light=max((record.rare_light for record in records), key=lambda light: light.radiance),
     )
     return dataclasses.replace(result, path=saving.save(result, target, gamma)) if target else result
 

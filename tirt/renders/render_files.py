@@ -16,6 +16,7 @@ from tirt.host.arrays import Array
 from tirt.host.errors import InputError
 from tirt.image_files import exr
 from tirt.renders.options import Options
+from tirt.renders.rare_light import RareLight
 from tirt.renders.result import Bookmark, Position, Result
 
 FORMAT = 1
@@ -43,6 +44,7 @@ class Record(msgspec.Struct):
     non_finite: int
     finished: bool
     time_left: float | None
+    rare_light: RareLight = RareLight()
 
 
 def write_render(result: Result, file: BinaryIO) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 import io
+import math
 import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from tirt.host import images, noise
 from tirt.host.arrays import Array
 from tirt.host.errors import quoted
 from tirt.renders.options import Options
+from tirt.renders.rare_light import RareLight
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Result:
     """More than one after a merge."""
     finished: bool = True
     bookmark: Bookmark | None = field(default=None, repr=False)
+    rare_light: RareLight = field(default_factory=RareLight)
+    """The brightest light that the samples may have missed."""
     path: Path | None = None
     """The file that it was written to, by `out`, or read from."""
 
@@ -70,6 +74,11 @@ class Result:
     def relative_error(self) -> float:
         """The RMS of stderr / √(value² + 0.01), which is the square root of relMSE. NaN if it cannot be known."""
         return noise.relative_error(self.mean, self.stderr)
+
+    @functools.cached_property
+    def error_bound(self) -> float:
+        """The relative error, with what `rare_light` may add to it. This is what `target_error` waits for."""
+        return math.hypot(self.relative_error, self.rare_light.hidden_error(self.mean, self.spp))
 
     @property
     def position(self) -> Position:
@@ -81,7 +90,7 @@ class Result:
 
     def satisfies(self, options: Options) -> bool:
         """Whether it is finished, and a render with these options would add nothing."""
-        precise = self.relative_error <= options.target_error if options.target_error else False
+        precise = self.error_bound <= options.target_error if options.target_error else False
         return self.finished and (self.spp >= options.spp or options.time == 0 or precise)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:

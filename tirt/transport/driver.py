@@ -1,5 +1,6 @@
 """Runs a checked render on the device, launch by launch."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -9,15 +10,19 @@ from tirt.description.identity import Identity
 from tirt.device import backend, read_back
 from tirt.host import interruptions, noise
 from tirt.host.arrays import Array
+from tirt.host.errors import RenderWarning
 from tirt.packing.tables import Packed
 from tirt.renders.backends import render_needs
 from tirt.renders.options import Options
 from tirt.renders.output import Checkpoints
 from tirt.renders.result import Bookmark, Position, Result
+from tirt.transport import memory
 from tirt.transport.accumulation import Accumulation
 from tirt.transport.schedule import Schedule
 from tirt.transport.stopping import Stopping
 from tirt.transport.world import upload_world
+
+LONG_WAIT = 2**26  # in samples, which take a CPU some seconds
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ def run(request: Request, backend_name: str | None, debug: bool = False) -> Resu
     options = request.options
     with (
         backend.running(backend_name, debug, render_needs(options.pixels, debug)),
+        memory.room_for(options, request.checkpoints is not None),
         read_back.blank((2, options.height, options.width, 3)) as image,
     ):
         return _Render(request).run(image)
@@ -48,17 +54,17 @@ class _Render:
         self.accumulation = Accumulation(upload_world(request.packed), self.schedule)
         if earlier:
             self._restore(earlier)
-        self.stopping = Stopping(self.options, self.start)
+        self.stopping, self._has_explained = Stopping(self.options, self.start), False
 
     def run(self, image: Callable[[], Array]) -> Result:
         request, schedule = self.request, self.schedule
 
-        def relative_error() -> float:
+        def measure() -> tuple[float, float]:
             self.accumulation.develop(image())
-            return noise.relative_error(*image())
+            return noise.relative_error(*image()), self._hidden_error(image()[0])
 
         try:
-            while (goal := self.stopping.goal(schedule.position, relative_error)) > schedule.position.spp:
+            while (goal := self.stopping.goal(schedule.position, measure)) > schedule.position.spp:
                 if request.checkpoints and schedule.position != self.start:
                     request.checkpoints.offer(lambda: self._result(image(), finished=False))
                 self.accumulation.launch(schedule.next_launch(goal))
@@ -70,6 +76,20 @@ class _Render:
                 raise
             with interruptions.held(drop=True):
                 return self._result(image(), finished=False)
+
+    def _hidden_error(self, mean: Array) -> float:
+        """Says, once, if that will hold the render up for long."""
+        options, spp = self.options, self.schedule.position.spp
+        light = self.request.packed.rare_light(options, spp)
+        hidden = light.hidden_error(mean, spp)
+        assert options.target_error
+        wait = min(hidden / options.target_error, options.spp / spp) * spp
+        if not self._has_explained and wait * options.pixels > LONG_WAIT and wait > spp and light.is_glaring(mean):
+            self._has_explained = True
+            advice = "enlarge the lamp" if options.integrator == "mis" else "use the integrator mis"
+            message = f"the target will take long, as {light}; {advice}, or set a time"
+            warnings.warn(message, RenderWarning, stacklevel=2)
+        return hidden
 
     @interruptions.held()  # Taichi may be compiling
     def _result(self, image: Array, finished: bool) -> Result:
@@ -83,7 +103,8 @@ class _Render:
             bookmark = Bookmark(position, self.stopping.time_left, spreads) if may_go_on else None
         non_finite = position.samples(options.pixels) - int(samples.sum(dtype=np.int64)) if spoilt_pixels else 0
         facts = position.spp, self.accumulation.seconds, str(backend.name()), non_finite, options, self.request.scene
-        return Result(mean, stderr, samples, *facts, (options.seed,), finished, bookmark)
+        rare_light = self.request.packed.rare_light(options, position.spp)
+        return Result(mean, stderr, samples, *facts, (options.seed,), finished, bookmark, rare_light)
 
     def _restore(self, earlier: Result) -> None:
         if earlier.bookmark:

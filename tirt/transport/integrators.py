@@ -16,6 +16,7 @@ from tirt.device import backend
 from tirt.device.bits import BELOW_ONE, is_finite
 from tirt.device.prelude import Record, Template, ti, vec2, vec3
 from tirt.device.warps import pdf_sphere, sample_sphere
+from tirt.packing.light_sources import HEAVY_PATH
 from tirt.transport.intersection import intersect, sees, shade
 
 # What each of the sampler's dimensions is for. The last three repeat at every bounce.
@@ -89,7 +90,9 @@ def bounce(
                     path.radiance += path.throughput * light
                 _play_roulette(world, path, u)
 
-            if ti.static(integrator in ("mis", "naive")) or not is_diffuse(world.has, material):
+            # In fog, weights would multiply until nearly all the light lay in paths too rare to be found.
+            is_heavy = path.throughput.max() > HEAVY_PATH
+            if ti.static(integrator in ("mis", "naive")) or is_heavy or not is_diffuse(world.has, material):
                 _follow_material(world.has, material, surface, path, u)
             elif ti.static(integrator == "mixture"):
                 choices = sampler.draw(sample, dimension + LAMP_POINT)

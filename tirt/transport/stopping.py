@@ -27,22 +27,30 @@ class Stopping:
     def _elapsed(self) -> float:
         return time.perf_counter() - self.started
 
-    def goal(self, position: Position, relative_error: Callable[[], float]) -> int:
-        """The spp to go on to. Every pixel gets as many, and at least one."""
+    def goal(self, position: Position, measure: Callable[[], tuple[float, float]]) -> int:
+        """The spp to go on to. Every pixel gets as many, and at least one.
+
+        `measure` gives the relative error, and what light that no sample has found yet may add to it.
+        """
         options, samples = self.options, position.samples(self.options.pixels)
         if options.target_error and self._next_check <= position.spp < options.spp:
-            self._plan_check(position.spp, relative_error() / options.target_error)
+            self._plan_check(position.spp, *(error / options.target_error for error in measure()))
         goal = min(self._next_check, options.spp)
         if self.time_left is not None and samples > self._samples_before:
             rate = (samples - self._samples_before) / self._elapsed
             goal = min(goal, int((samples + rate * self.time_left) / options.pixels))
         return max(goal, position.spp_ahead, 1)
 
-    def _plan_check(self, spp: int, excess: float) -> None:
-        if excess <= 1:
+    def _plan_check(self, spp: int, seen: float, hidden: float) -> None:
+        """The errors are multiples of the target. The hidden one falls as 1 / spp."""
+        if math.hypot(seen, hidden) <= 1:
             self._next_check = self._expected = spp
             return
-        needed = spp * (MOST_GROWTH if math.isnan(excess) else excess ** (2 / HOPED_FOR_RATE))
+        growth = 1.0
+        for _ in range(8):
+            excess = math.hypot(seen * growth ** (-HOPED_FOR_RATE / 2), hidden / growth)
+            growth *= min(excess, 1e9)
+        needed = max(spp * growth, spp + 1) if math.isfinite(seen + hidden) else spp * MOST_GROWTH
         step = max(2 ** spp.bit_length() // 16, 1)  # Sobol points are best at round numbers
         self._expected = min(math.ceil(needed / step) * step, self.options.spp)
         self._next_check = min(self._expected, MOST_GROWTH * spp)

@@ -79,6 +79,10 @@ def _table(name: str, capacity: int) -> Table:
     return Table(RECORDS[name], capacity)
 
 
+def _table_for(name: str, columns: Columns) -> Table:
+    return _table(name, backend.capacity_for(name, length_of(columns), LARGER_CAPACITIES.get(name, SMALLEST_CAPACITY)))
+
+
 _world = backend.once_per_runtime(World)
 
 
@@ -92,10 +96,7 @@ def upload_world(packed: Packed) -> World:
     last = _uploaded()
     if last.packed is not packed:
         last.packed = None
-        tables = {
-            name: _table(name, backend.capacity_for(length_of(columns), LARGER_CAPACITIES.get(name, SMALLEST_CAPACITY)))
-            for name, columns in packed.tables.items()
-        }
+        tables = {name: _table_for(name, columns) for name, columns in packed.tables.items()}
         upload(list(tables.values()), list(packed.tables.values()))
         last.world = _world(packed.features, packed.lamp_features, packed.medium_features, **tables)
         last.packed = packed
