@@ -29,9 +29,15 @@ assert not sys.stdout.getvalue()
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
+def test_taichi_without_bytecode_is_quiet_in_a_users_script(python, folder):
+    fresh = {"PYTHONPYCACHEPREFIX": str(folder), "PYTHONDONTWRITEBYTECODE": "1"}
+    done = python("-W", "always", "-c", "import tirt, taichi", **fresh)  # before 3.12 it is hidden by default
+    assert done.returncode == 0 and "escape sequence" not in done.stderr
+
+
 def test_a_runtime_of_the_callers_is_used_as_it_is(python, backend):
     script = f"""
-import numpy as np, taichi as ti, tirt
+import tirt, numpy as np, taichi as ti
 for threads, precision in ((1, ti.f32), (3, ti.f64)):
     ti.init(ti.{backend}, default_fp=precision, cpu_max_num_threads=threads, offline_cache=False)
     mine = ti.field(float, 1)

@@ -2,12 +2,16 @@
 
 import importlib
 import os
+import warnings
 from typing import TYPE_CHECKING
 
 from tirt.host import forks as _forks  # noqa: F401 (it must see every fork)
 from tirt.host import interruptions as _interruptions
 
 __version__ = "0.6.0"
+
+# Python reports this slip of Taichi's whenever the installer has compiled no bytecode.
+warnings.filterwarnings("ignore", ".*invalid escape sequence", module=r".*taichi.tools.image")
 
 # In a clone these two lie beside the package and are linked into it, unless Git made no links, as on Windows.
 if not all(os.path.isdir(os.path.join(__path__[0], name)) for name in ("demos", "scenes")):

@@ -1,7 +1,6 @@
 """Taichi, imported quietly, and the types that kernels are written in. Import `ti` from here."""
 
 import os
-import warnings
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tirt.host import interruptions
@@ -11,7 +10,6 @@ os.environ["TI_SKIP_VERSION_CHECK"] = "ON"  # or `ti.init` posts to a server
 with (
     interruptions.held(),  # or Taichi would swallow Ctrl-C, or report it as a broken installation
     environment(ENABLE_TAICHI_HEADER_PRINT="0", TI_LOG_LEVEL="error"),
-    warnings.catch_warnings(action="ignore", category=SyntaxWarning),  # where the installer compiled no bytecode
 ):
     import taichi as ti
 
