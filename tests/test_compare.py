@@ -101,7 +101,7 @@ def test_otherwise_the_region_is_named_and_drawn():
     the_map = np.asarray(Image.open("map.png"), int)[26:410, -392:-8][::4, ::4]
     is_red = the_map[..., 0] > the_map[..., 2] + 20
     assert is_red[28:44, 44:60].all() and not is_red[64:].any()
-    with pytest.raises(tirt.InputError, match="which is being compared"):
+    with pytest.raises(tirt.InputError, match="is one of the files that are read"):
         tirt.compare("a.png", reference(), out="./a.png")
 
 

@@ -105,7 +105,7 @@ def test_a_check_names_what_is_wrong():
     assert "not all unit vectors" in str(tirt.check_directions(long, warps.pdf_sphere))
     assert "negative" in str(tirt.check_directions(sphere, negative))
     assert str(tirt.check_material(tirt.Metal(1))).startswith(
-        "FAILED: Metal follows its pdf at 45°, p = 0 (the pdf sums to 0"
+        "FAILED: it is not true that Metal follows its pdf at 45°, p = 0 (the pdf sums to 0"
     )
     with pytest.raises(tirt.InputError, match="pdf: must be a function marked"):
         tirt.check_directions(sphere, lambda direction: 1)

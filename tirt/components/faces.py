@@ -91,5 +91,6 @@ def uv_of(world: Template, has: Template, surface: Template) -> vec2:
     if is_sphere(world, has, surface.face):
         uv = sphere_uv(front_of(surface))
     elif ti.static(has.quads):
-        uv = place_in(quad_of(world, surface.face), surface.point) + 0.5
+        quad = quad_of(world, surface.face)
+        uv = place_in(quad, surface.point) / (2 * quad.half_size) + 0.5
     return uv

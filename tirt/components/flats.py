@@ -12,19 +12,19 @@ from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
 
 BOX_SKIN, ROOM_SKIN, QUAD_SKIN = 1, 2, 3  # in rounding errors
 AT_ONCE = 1e-30  # the t of a ray that starts within a skin
-RIM = 0.5 * (1 + ROUNDING)  # of a quad, in its plane coordinates
+MOST_SECANT = 2**15  # of the angle of incidence; a ray that grazes more than this is not held up any sooner
 
 
 @ti.dataclass
 class Quad(Record):
     normal: vec3
     distance: ti.f32
-    alpha_axis: vec3  # the book's plane coordinates, here from -1/2 to 1/2: alpha = alpha_axis·p - alpha_centre
+    alpha_axis: vec3  # the book's plane coordinates, but as lengths from the middle: alpha_axis·p - alpha_centre
     alpha_centre: ti.f32
     beta_axis: vec3
     beta_centre: ti.f32
+    half_size: vec2  # their values at the rim
     face: ti.i32
-    steepness: ti.f32  # the most that alpha or beta changes over a unit of length
 
 
 @ti.dataclass
@@ -60,35 +60,18 @@ def hit_quad(quad: Template, ray: Template, t_max: ti.f32, skin: Template) -> Se
     """Whether the ray meets the quad in (0, t_max], and at which t. `&`, unlike `and`, does not branch."""
     inverse = 1 / (quad.normal.dot(ray.direction) + 1e-25)  # finite, even for a ray along the plane
     t = (quad.distance - quad.normal.dot(ray.origin)) * inverse
-    alpha, beta = ti.abs(place_in(quad, ray.origin + t * ray.direction))
-    doubt = (QUAD_SKIN + 1) * (rounding_error(ray.origin) + ROUNDING * t) * ti.abs(inverse)  # about t
-    found = (t > 0) & (t - doubt <= t_max) & (greater(alpha, beta) <= RIM + doubt * quad.steepness)
-    if found:  # most tests miss, and need not pay for this
-        t_of_plane, misses = t, greater(alpha, beta) > RIM
-        if ti.static(skin) or misses:
-            t = _t_of_skin(quad, ray)
-        if misses:
-            found = _clips_rim(quad, ray, t, t_of_plane)
-        found &= t <= t_max
-    return found, t
-
-
-@ti.func
-def _t_of_skin(quad: Template, ray: Template) -> ti.f32:
-    """The skin thickens along the ray, as its rounding error grows."""
-    height, descent = ti.abs(quad.distance - quad.normal.dot(ray.origin)), ti.abs(quad.normal.dot(ray.direction))
-    skin, growth = [QUAD_SKIN * ROUNDING * ti.abs(quad.normal).dot(ti.abs(v)) for v in (ray.origin, ray.direction)]
-    return greater((height - skin) / (descent + growth + 1e-25), AT_ONCE)
-
-
-@ti.func
-def _clips_rim(quad: Template, ray: Template, t: ti.f32, t_of_plane: ti.f32) -> ti.u1:
-    """Whether a ray that misses is over the quad anywhere within its skin. So none slips through a shared edge."""
-    end = ti.select(t > AT_ONCE, t_of_plane, t)  # one that starts in the plane may be far from the quad
-    first, last = [place_in(quad, ray.origin + each * ray.direction) for each in (t, end)]
-    error = rounding_along(ray, t)
-    slack = vec2(ti.abs(quad.alpha_axis).dot(error), ti.abs(quad.beta_axis).dot(error))
-    return (ti.max(ti.min(first, last), -ti.max(first, last)) <= RIM + slack).all()
+    error = rounding_error(ray.origin) + ROUNDING * t
+    thickness = error
+    if ti.static(skin):
+        thickness = QUAD_SKIN * ti.abs(quad.normal).dot(rounding_along(ray, t))
+    way = thickness * lesser(ti.abs(inverse), MOST_SECANT)  # through the skin
+    # A ray that is over the quad anywhere on that way meets it, so that none slips through a shared edge.
+    drift = vec2(quad.alpha_axis.dot(ray.direction), quad.beta_axis.dot(ray.direction))
+    outside = ti.abs(place_in(quad, ray.origin) + t * drift) - way * ti.abs(drift) - quad.half_size
+    found = (t > 0) & (greater(outside.x, outside.y) <= error)
+    if ti.static(skin):
+        t = greater(t - way, AT_ONCE)
+    return found & (t <= t_max), t
 
 
 @ti.func

@@ -36,7 +36,9 @@ def pack(scene: Scene, width: int, height: int, sums_over_lamps: bool = False) -
 
     room, is_wall = _room_tables(shapes, is_lamp)
     lamp_tables, lamp_density = _lamp_tables(shapes, lamps, power_per_area[shapes.material[lamps]])
-    scanned = grids.add("surface_grids", np.flatnonzero(~is_medium & ~is_wall))
+    surfaces = np.flatnonzero(~is_medium & ~is_wall)
+    scanned = grids.add("surface_grids", surfaces)
+    grid_features = replace(_features(shapes, materials, np.setdiff1d(surfaces, scanned, True)), kinds=frozenset())
     casters = _shadow_casters(shapes, np.union1d(scanned, np.flatnonzero(is_wall)), is_lamp, grids.camera)
     tables = {
         "camera": camera_table(scene.camera, shapes.origin, width, height, shapes.clearance),
@@ -51,7 +53,7 @@ def pack(scene: Scene, width: int, height: int, sums_over_lamps: bool = False) -
     if lamp_features and sums_over_lamps:
         tables["scanned_lamps"] = {"value": shapes.face[grids.add("lamp_grids", lamps)]}
     cost = grids.cost + int(is_wall.sum())
-    all_features, places = (features, lamp_features, medium_features), (shapes.origin, shapes.clearance)
+    all_features, places = (features, lamp_features, medium_features, grid_features), (shapes.origin, shapes.clearance)
     sky = tables["background"]
     lights = LightSources.of(float(np.max([sky["nadir"], sky["nadir"] + sky["rise"]])), shapes, materials, lamps)
     return Packed(tables | grids.tables(), *all_features, cost, *places, shapes.face, shapes.source, lights)
@@ -175,6 +177,6 @@ def camera_table(camera: Camera, origin: Array, width: int, height: int, clearan
         "pixel_size": pixel_size,
         "lens_slope": lens_slope,
         "focus_dist": camera.focus_dist,
-        "clearance": max(0.9999 * (clearance - lens_slope * camera.focus_dist), 0),
+        "clearance": max(0.99999 * (clearance - lens_slope * camera.focus_dist), 0),
     }
     return {name: np.array([value]) for name, value in row.items()}

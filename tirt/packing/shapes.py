@@ -91,8 +91,8 @@ class Shapes:
     def quad_table(self) -> Columns:
         quads = self.quads
         normal, distance = quads.planes()
-        w = normal / quads.areas()[:, None]
-        alpha, beta, centre = cross(quads.v, w), cross(w, quads.u), quads.corner + (quads.u + quads.v) / 2
+        alpha, beta = unit(cross(quads.v, normal)), unit(cross(normal, quads.u))
+        centre, size = quads.corner + (quads.u + quads.v) / 2, np.c_[dot(alpha, quads.u), dot(beta, quads.v)]
         return {
             "normal": normal,
             "distance": distance,
@@ -101,7 +101,7 @@ class Shapes:
             "beta_axis": beta,
             "beta_centre": dot(beta, centre),
             "face": self.face[self.first_quad :],
-            "steepness": np.maximum(length(alpha), length(beta)),
+            "half_size": size / 2 * (1 + 2**-21),  # rounded up
         }
 
     def face_table(self, quad_table: Columns, lamp_density: Array) -> Columns:

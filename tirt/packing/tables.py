@@ -1,7 +1,7 @@
 """What packing makes."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from tirt.description.scene import Scene
 from tirt.host.arrays import Array
@@ -11,8 +11,8 @@ from tirt.renders.rare_light import RareLight
 if TYPE_CHECKING:
     from tirt.packing.light_sources import LightSources
 
-Columns: TypeAlias = dict[str, Array]  # named like the members of a record in `tirt.components`
-Tables: TypeAlias = dict[str, Columns]
+type Columns = dict[str, Array]  # named like the members of a record in `tirt.components`
+type Tables = dict[str, Columns]
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Packed:
     features: Features
     lamp_features: Features | None  # None without lamps
     medium_features: Features
+    grid_features: Features  # of the surfaces that are not scanned
     cost: int  # about the most shape tests that one bounce takes
     origin: Array  # of the device's space, in the user's
     clearance: float  # from the scene's camera to the nearest shape, at least

@@ -150,9 +150,9 @@ def _direct_light(
         ray, hit = sample_lamps(world, arriving, u_choice, sampler.draw(sample, dimension + LAMP_POINT))
         target, lamp = shade(world, world.lamps_have, ray, hit)
         scattering = pdf_scattering(world.has, material, surface, arriving.direction, ray.direction)
-        facing = -target.normal.dot(ray.direction)
-        if (scattering > 0) & (facing > 0):
-            if sees(world, ray, hit, (rounding_error(ray.origin) + target.error) / ti.max(facing, LEAST_FACING)):
+        facing = ti.max(ti.abs(target.normal.dot(ray.direction)), LEAST_FACING)
+        if (scattering > 0) & (hit.t > 0):
+            if sees(world, ray, hit, (rounding_error(ray.origin) + target.error) / facing):
                 pdf = pdf_lamp(world, ray, hit)
                 light = _power_heuristic(pdf, scattering) * scattering / pdf * emitted(lamp, target)
                 if ti.static(world.has.uses(Medium)):

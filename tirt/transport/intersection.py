@@ -73,14 +73,14 @@ def _scan(world: Template, quads: Template, ray: Template, nearest: Hit, skin: T
 
 @ti.func
 def _keep_if_nearer(world: Template, shape: ti.i32, ray: Template, _: ti.f32, __: ti.f32, nearest: Template) -> None:
-    found, t, face = hit_shape(world, world.has, shape, ray, nearest.t, skin=True)
+    found, t, face = hit_shape(world, world.grids_have, shape, ray, nearest.t, skin=True)
     if found and ((t < nearest.t) | (face > nearest.face)):
         nearest.t, nearest.face = t, face
 
 
 @ti.func
 def _note_if_nearer(world: Template, shape: ti.i32, ray: Template, _: ti.f32, __: ti.f32, shadow: Template) -> None:
-    found, t, _face = hit_shape(world, world.has, shape, ray, shadow.t, skin=False)
+    found, t, _face = hit_shape(world, world.grids_have, shape, ray, shadow.t, skin=False)
     if found and ((t < shadow.t) | (shape > shadow.face)):
         _note(shadow, t, shape)
 

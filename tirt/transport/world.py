@@ -56,8 +56,10 @@ LARGER_CAPACITIES = {"entries": 2**18, "texels": 2**19, "float_texels": 2**17}
 class World:
     """Has each of `RECORDS` as a `Table`, or as None if the scene has no use for it."""
 
-    def __init__(self, has: Features, lamps_have: Features | None, media_have: Features, **tables: Table) -> None:
-        self.has, self.lamps_have, self.media_have = has, lamps_have, media_have
+    def __init__(
+        self, has: Features, lamps_have: Features | None, media_have: Features, grids_have: Features, **tables: Table
+    ) -> None:
+        self.has, self.lamps_have, self.media_have, self.grids_have = has, lamps_have, media_have, grids_have
         self.has_lamps = lamps_have is not None
         vars(self).update(dict.fromkeys(RECORDS) | tables)
         self.camera: Any
@@ -98,7 +100,9 @@ def upload_world(packed: Packed) -> World:
         last.packed = None
         tables = {name: _table_for(name, columns) for name, columns in packed.tables.items()}
         upload(list(tables.values()), list(packed.tables.values()))
-        last.world = _world(packed.features, packed.lamp_features, packed.medium_features, **tables)
+        last.world = _world(
+            packed.features, packed.lamp_features, packed.medium_features, packed.grid_features, **tables
+        )
         last.packed = packed
     return last.world
 
