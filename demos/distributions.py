@@ -35,7 +35,7 @@ def histogram(shares: Estimate, labels: Sequence[str], exact: ArrayLike, key: st
     rows = [{key: label, **judged(chances[row], shares[row])} for row, label in enumerate(labels)]
     counts = np.round(shares.estimate[: len(labels)] * shares.samples)
     return rows, dict(
-        zip(("chi_squared", "freedom", "p"), chi_squared(counts, np.multiply(exact, shares.samples)), strict=True)
+        zip(("chi_squared", "freedom", "p"), chi_squared(counts, np.asarray(exact) * shares.samples), strict=True)
     )
 
 

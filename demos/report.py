@@ -1,7 +1,7 @@
 """What a demo returns: tables and charts, as plain data."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from tirt.host.arrays import Array
 from tirt.lab.estimate import Estimate
 
-Row: TypeAlias = dict[str, Any]
-Style: TypeAlias = Literal["line", "curve", "guide", "points", "marks", "bars"]
+type Row = dict[str, Any]
+type Style = Literal["line", "curve", "guide", "points", "marks", "bars"]
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ def test_a_pages_snippets_run(page, folder, request):
         if language == "diff":
             apply(text)
         elif language == "powershell":  # the same commands as for sh, which do run
-            for line in text.replace(".venv\\Scripts\\", ".venv/bin/").replace("py -3.13", "python3").splitlines():
+            for line in text.replace(".venv\\Scripts\\", ".venv/bin/").replace("py -3.13", "python3.13").splitlines():
                 assert line.replace("; ", " && ") in PAGES[page]
         elif language != "text":  # which is output
             scripts = {"sh": without_installs(text), "python": "tirt snippet.py", "toml": "tirt render snippet.toml"}

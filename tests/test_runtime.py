@@ -31,8 +31,8 @@ assert not sys.stdout.getvalue()
 
 def test_taichi_without_bytecode_is_quiet_in_a_users_script(python, folder):
     fresh = {"PYTHONPYCACHEPREFIX": str(folder), "PYTHONDONTWRITEBYTECODE": "1"}
-    done = python("-W", "always", "-c", "import tirt, taichi", **fresh)  # before 3.12 it is hidden by default
-    assert done.returncode == 0 and "escape sequence" not in done.stderr
+    done = python("-c", "import tirt, taichi", **fresh)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_a_runtime_of_the_callers_is_used_as_it_is(python, backend):

@@ -11,7 +11,7 @@ from tirt.host import interruptions as _interruptions
 __version__ = "0.6.0"
 
 # Python reports this slip of Taichi's whenever the installer has compiled no bytecode.
-warnings.filterwarnings("ignore", ".*invalid escape sequence", module=r".*taichi.tools.image")
+warnings.filterwarnings("ignore", category=SyntaxWarning, module=r".*taichi.tools.image")
 
 # In a clone these two lie beside the package and are linked into it, unless Git made no links, as on Windows.
 if not all(os.path.isdir(os.path.join(__path__[0], name)) for name in ("demos", "scenes")):

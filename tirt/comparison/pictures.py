@@ -6,7 +6,7 @@ import math
 import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 
@@ -20,8 +20,8 @@ from tirt.renders import render_files
 from tirt.renders.rare_light import RareLight
 from tirt.renders.result import Result
 
-ImageSource: TypeAlias = str | os.PathLike[str] | Result | Array
-Encoding: TypeAlias = tuple[str | float, ...]  # the gammas that were applied, each "srgb" or a number
+type ImageSource = str | os.PathLike[str] | Result | Array
+type Encoding = tuple[str | float, ...]  # the gammas that were applied, each "srgb" or a number
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,6 @@ import tomllib
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeAlias
 
 from tirt import scenes
 from tirt.description.scene import Scene, images_of
@@ -14,7 +13,7 @@ from tirt.description.scene_checks import checked, scene_from
 from tirt.host import files, limits, machine
 from tirt.host.errors import BACKSLASH_HINT, InputError, did_you_mean, quoted, unknown
 
-SceneSource: TypeAlias = int | str | os.PathLike[str] | Scene
+type SceneSource = int | str | os.PathLike[str] | Scene
 
 
 @machine.collector_paused()

@@ -13,7 +13,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from types import SimpleNamespace
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from tirt.device.prelude import ti
 from tirt.host import forks, interruptions, machine, vulkan
@@ -26,9 +26,6 @@ COARSE_CAPACITIES = 2**21
 _CHOSEN = "backend"  # in the state of a runtime that tirt started
 _stand_ins: dict[tuple[str, bool], str] = {}  # for a backend that did not start, with and without shaders allowed
 _device_in_use = threading.RLock()
-
-Arguments = ParamSpec("Arguments")
-Made = TypeVar("Made")
 
 
 def start(backend: str | None = None, debug: bool = False, beyond_shaders: str | None = None) -> None:
@@ -142,7 +139,7 @@ def cpu_threads() -> int:
     return int(ti.cfg.cpu_max_num_threads)
 
 
-def once_per_runtime(make: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
+def once_per_runtime[**Arguments, Made](make: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
     """Caches fields, which Taichi never frees, and whose every new instance recompiles its kernels."""
 
     @functools.wraps(make)

@@ -2,12 +2,12 @@
 
 import itertools
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 

@@ -11,11 +11,11 @@ import warnings
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO
 
 from tirt.host.errors import InputError, RenderWarning, unknown
 
-PathName: TypeAlias = str | os.PathLike[str]
+type PathName = str | os.PathLike[str]
 
 
 class TargetIsInput(InputError):

@@ -25,7 +25,7 @@ def fitted_slope(counts: ArrayLike, errors: ArrayLike) -> tuple[float, float]:
 
     `errors` has a row of independent runs for each count.
     """
-    squares, x = np.square(errors), np.log(counts)
+    squares, x = np.asarray(errors) ** 2, np.log(np.asarray(counts))
     mean_square = squares.mean(axis=1)
     weights = (x - x.mean()) / np.sum((x - x.mean()) ** 2)
     relative_variance = squares.var(axis=1, ddof=1) / squares.shape[1] / mean_square**2

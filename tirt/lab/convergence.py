@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from tirt.renders.backends import checked_backend, is_gpu
 from tirt.renders.options import INTEGRATORS, SAMPLERS, choices, resolve_options, whole_number
 from tirt.renders.result import Result
 
-Row: TypeAlias = dict[str, Any]
+type Row = dict[str, Any]
 
 SPP, CPU_SPP, CPU_PIXELS = 1024, 64, 128 * 128
 REFERENCE_LENGTH = 16  # times the largest spp

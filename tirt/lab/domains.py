@@ -40,8 +40,9 @@ class Domain:
         Points are kept off the bounds themselves, where integrands often blow up.
         """
         with np.errstate(over="ignore"):
-            low, high, size = np.array([self.low, self.high, self.high - self.low], dtype)
-        overflows = (np.isinf([low, high, size]) != np.isinf([self.low, self.high, self.high - self.low])).any(axis=0)
+            exact = np.array([self.low, self.high, self.high - self.low])
+            low, high, size = rounded = exact.astype(dtype)
+        overflows = (np.isinf(rounded) != np.isinf(exact)).any(axis=0)
         lowest, highest = np.nextafter(low, high), np.nextafter(high, low)
         if np.any(overflows | (lowest >= high)):
             raise OptionError("domain", f"is too narrow or too far out for {np.dtype(dtype).itemsize * 8}-bit floats")

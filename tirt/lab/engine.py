@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from tirt.lab.numbers import numbers_for
 from tirt.lab.sampling_plan import SamplingPlan
 from tirt.renders.backends import LAB_NEEDS
 
-Trial: TypeAlias = Callable[..., Any]
+type Trial = Callable[..., Any]
 
 PILOT_SAMPLES = 64
 LAUNCH_SECONDS = 0.1  # Ctrl-C waits for a launch

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -21,8 +21,8 @@ from tirt.lab.sampling_plan import REPLICATES, SamplingPlan, plan_sampling
 from tirt.lab.traced import is_taichi_function, traced
 from tirt.renders.backends import LAB_NEEDS, checked_backend
 
-Function: TypeAlias = Callable[..., Any]
-Shape: TypeAlias = tuple[str, int, bool]  # what of a domain a kernel is compiled for
+type Function = Callable[..., Any]
+type Shape = tuple[str, int, bool]  # what of a domain a kernel is compiled for
 
 UNIFORM_WARPS = {"sphere": warps.sample_sphere, "hemisphere": warps.sample_hemisphere}
 

@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from tirt.description.identity import Identity, identify
 from tirt.description.scene import Scene, images_of
@@ -13,7 +13,6 @@ from tirt.packing.scenes import pack
 from tirt.packing.tables import Packed
 from tirt.renders.options import Options
 
-Made = TypeVar("Made")
 _last: dict[str, tuple[object, Any]] = {}
 
 
@@ -44,7 +43,7 @@ def packed_scene(scene: Scene, identity: Identity, options: Options) -> Packed:
     return _kept("packed", (identity, layout), lambda: pack(scene, *layout))
 
 
-def _kept(step: str, key: object, make: Callable[[], Made], still_holds: Callable[[Made], bool] = bool) -> Made:
+def _kept[Made](step: str, key: object, make: Callable[[], Made], still_holds: Callable[[Made], bool] = bool) -> Made:
     made: Any
     old_key, made = _last.pop(step, (None, None))
     if old_key != key or not still_holds(made):

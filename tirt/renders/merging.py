@@ -4,7 +4,6 @@ import dataclasses
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from tirt.host.errors import InputError
 from tirt.renders import render_files, saving
 from tirt.renders.result import Result, difference
 
-Source: TypeAlias = str | os.PathLike[str] | Result
+type Source = str | os.PathLike[str] | Result
 
 
 def merge(

@@ -4,14 +4,13 @@ import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from tirt.description.scene import Scene
 from tirt.description.scene_files import SceneSource
 from tirt.host import text
 from tirt.renders.options import Options
 
-Triple: TypeAlias = tuple[float, float, float]
+type Triple = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
