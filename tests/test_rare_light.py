@@ -95,7 +95,9 @@ def test_the_closing_line_does_not_call_a_black_image_exact(run, folder):
     ("scene", "target"), [(10, 0.05), (12, 0.1), (13, 0.02), (5, 0.03), ("tiny lamp", 0.01), ("rough metal", 0.05)]
 )
 def test_ordinary_scenes_stop_about_where_their_error_says(scene, target, monkeypatch):
-    made = {"tiny lamp": floor_under(1e-4, size=64), "rough metal": floor_under(1e-4, tirt.Metal(1, 0.5), size=64)}
+    made = {"tiny lamp": floor_under(1e-4, size=64), "rough metal": floor_under(1e-4, size=64)}
+    made["rough metal"].materials["steel"] = tirt.Metal(0.8, 0.5)
+    made["rough metal"].spheres.append(tirt.Sphere((0, 0.2, 0), 0.2, "steel"))
     with_allowance = tirt.render(made.get(scene, scene), width=64, target_error=target).spp
     monkeypatch.setattr(light_sources.LightSources, "rare_light", lambda *_: RareLight())
     assert with_allowance <= 1.35 * tirt.render(made.get(scene, scene), width=64, target_error=target).spp

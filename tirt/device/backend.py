@@ -8,6 +8,7 @@ import io
 import os
 import shutil
 import tempfile
+import textwrap
 import threading
 import time
 import warnings
@@ -26,6 +27,12 @@ COARSE_CAPACITIES = 2**21
 _CHOSEN = "backend"  # in the state of a runtime that tirt started
 _stand_ins: dict[tuple[str, bool], str] = {}  # for a backend that did not start, with and without shaders allowed
 _device_in_use = threading.RLock()
+_SOURCE_READERS = {
+    name: functools.lru_cache(1024)(getattr(ti.lang.kernel_impl, name)) for name in ("getsourcefile", "getsourcelines")
+}
+_UNWRAPPED = SimpleNamespace(
+    dedent=textwrap.dedent, fill=lambda line, tabsize, width: line.expandtabs(tabsize).rstrip()
+)
 
 
 def start(backend: str | None = None, debug: bool = False, beyond_shaders: str | None = None) -> None:
@@ -92,7 +99,6 @@ def running(
 def _compiling(double: bool) -> Iterator[None]:
     """How tirt's kernels are compiled, whoever started Taichi. The caller's settings come back afterwards."""
     runtime, config, syntax = ti.lang.impl.get_runtime(), ti.cfg, ti.lang.ast.ast_transformer_utils
-    kernels = ti.lang.kernel_impl
     settings = [
         *((owner, "default_fp", ti.f64 if double else ti.f32) for owner in (runtime, config)),
         *((owner, "default_ip", ti.i32) for owner in (runtime, config)),
@@ -102,12 +108,14 @@ def _compiling(double: bool) -> Iterator[None]:
         (config, "cfg_optimization", False),
         # Taichi wraps the source line of every node of a kernel, just in case an error message needs it.
         (syntax, "TextWrapper", lambda width: SimpleNamespace(wrap=str.splitlines)),
-        # It also reads a function's source anew for each call of it.
-        *((kernels, name, functools.cache(getattr(kernels, name))) for name in ("getsourcefile", "getsourcelines")),
+        # It also reads a function's source anew for each call of it, and wraps that too.
+        *((ti.lang.kernel_impl, name, reader) for name, reader in _SOURCE_READERS.items()),
+        (ti.lang.kernel_impl, "textwrap", _UNWRAPPED),
     ]
     with contextlib.ExitStack() as restore:
         for owner, setting, value in settings:
-            restore.callback(setattr, owner, setting, copy.deepcopy(getattr(owner, setting)))
+            old = getattr(owner, setting)  # for a type, a view of the setting itself
+            restore.callback(setattr, owner, setting, copy.deepcopy(old) if setting.startswith("default") else old)
             setattr(owner, setting, value)
         yield
 

@@ -62,7 +62,7 @@ def integrate(
     with runtime.running(checked_backend(backend), beyond_shaders=LAB_NEEDS, double=plan.precision == "double"):
         shape = region.kind, region.dimensions, pdf is None and region.may_round_onto_bounds(plan.dtype)
         of_u, of_x = (2, 3) if region.kind in UNIFORM_WARPS else (region.dimensions * (region.kind == "box"),) * 2
-        code = traced([(f, of_x), (pdf, of_x), (inverse_cdf, of_u)] if pdf and inverse_cdf else [(f, of_x)])
+        code = traced(f, of_x), pdf and traced(pdf, of_x), inverse_cdf and traced(inverse_cdf, of_u)
         integral = _integral(f, pdf, inverse_cdf, shape, _axes_field(plan.precision), code)
         integral.axes.from_numpy(np.resize(axes, (limits.MAX_DIMENSIONS, axes.shape[1])))
         try:

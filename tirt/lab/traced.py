@@ -4,33 +4,30 @@ Taichi bakes the Python values that a function reads into each kernel. Left at t
 helper redefined in a notebook, would silently go on integrating the first function.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from typing import Any
 
-from tirt.device.prelude import ti
+from tirt.device.prelude import Template, ti
 
 
 def is_taichi_function(value: object) -> bool:
     return hasattr(value, "_is_taichi_function")
 
 
-def traced(calls: Sequence[tuple[Callable[..., Any], int]]) -> Hashable:
-    """A key that is the same for the same code. Each function comes with the length of its vector, or 0 for a number.
+def traced(function: Callable[..., Any], length: int) -> Hashable:
+    """A key that is the same for the same code. The function takes a vector of that length, or with 0 a number.
 
-    Taichi traces them again, into a kernel that never runs, and looks that up by the hash of all that it holds.
+    Taichi traces it again, into a kernel that never runs, and looks that up by the hash of all that it holds.
     """
-
-    @ti.kernel
-    def probe(x: float):  # type: ignore[no-untyped-def]
-        for _ in range(1):  # or a function's own loop would become the parallel one
-            for function, length in ti.static(calls):
-                if ti.static(length):  # noqa: SIM108 (Taichi would broadcast both sides of a ternary)
-                    _value = function(x + ti.Vector.zero(float, length))
-                else:
-                    _value = function(x)
-
-    program, kernel = ti.lang.impl.get_runtime().prog, probe._primal
-    tree = kernel.compiled_kernels[kernel.ensure_compiled(0.0)]
-    kernel.runtime.kernels.remove(kernel)
+    kernel, key = _probe._primal, (_probe, "once")
+    kernel.materialize(key, (function, ti.Vector([0.0] * length) if length else 0.0, 0.0), (None,) * 3)
+    program, tree = kernel.runtime.prog, kernel.compiled_kernels.pop(key)
     compiled: Hashable = program.compile_kernel(program.config(), program.get_device_caps(), tree)
     return compiled
+
+
+# Without its loop, one in the function would become the parallel one.
+@ti.kernel
+def _probe(function: Template, zero: Template, x: float):  # type: ignore[no-untyped-def]
+    for _ in range(1):
+        _value = function(x + zero)
