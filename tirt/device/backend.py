@@ -23,7 +23,7 @@ from tirt.renders import backends
 
 STALE_LOCK_SECONDS = 10
 CPU_LOOP_CHUNK = 512  # Taichi gives a CPU thread at least this many turns of a parallel loop
-COARSE_CAPACITIES = 2**21
+COARSE_CAPACITIES = 2**21  # up to here, fields grow fourfold
 _CHOSEN = "backend"  # in the state of a runtime that tirt started
 _stand_ins: dict[tuple[str, bool], str] = {}  # for a backend that did not start, with and without shaders allowed
 _device_in_use = threading.RLock()

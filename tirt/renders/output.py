@@ -22,7 +22,7 @@ def opened(
     out: files.PathName | None, gamma: str | float | None, resume: bool, inputs: Iterable[Path]
 ) -> Iterator["Output | None"]:
     """The place for a render that reads `inputs`. An .exr file is that render's alone until the block ends."""
-    inputs = list(inputs)
+    inputs = [] if out is None else list(inputs)
     path = images.optional_output(out, gamma, inputs)
     if path and images.is_exr(path):
         with files.locked(path):

@@ -86,9 +86,8 @@ class _Render:
         wait = min(hidden / options.target_error, options.spp / spp) * spp
         if not self._has_explained and wait * options.pixels > LONG_WAIT and wait > spp and light.is_glaring(mean):
             self._has_explained = True
-            advice = "enlarge the lamp" if options.integrator == "mis" else "use the integrator mis"
-            message = f"the target will take long, as {light}; {advice}, or set a time"
-            warnings.warn(message, RenderWarning, stacklevel=2)
+            advice = "--time sets a limit" if options.integrator == "mis" else "the integrator mis may be far quicker"
+            warnings.warn(f"the target will take long, as {light}; {advice}", RenderWarning, stacklevel=2)
         return hidden
 
     @interruptions.held()  # Taichi may be compiling
