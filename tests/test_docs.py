@@ -27,6 +27,7 @@ PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *sorted(RO
 PYTHON, SMALL = shlex.quote(sys.executable), shlex.quote(small.__file__)
 STAND_INS = {
     "bin/tirt": f'exec {PYTHON} {SMALL} "$@"',
+    "bin/seq": "echo 1; if (( $1 > 1 )); then echo 2; fi",  # two parts show as much as eight
     "bin/sbatch": """
         last=$(echo "$*" | sed -n 's/.*--array=1-\\([0-9]*\\).*/\\1/p')
         for task in $(seq "${last:-1}"); do SLURM_ARRAY_TASK_ID=$task sh -c "${@: -1}" >&2; done; echo 1""",

@@ -1,5 +1,6 @@
 """`tirt.integrate` against closed forms, and its error bars against its real errors."""
 
+import functools
 import math
 import re
 
@@ -64,6 +65,7 @@ def covers(errors, half_widths):
     return stats.binomtest(int(np.sum(np.abs(errors) <= half_widths)), len(errors), 0.95).pvalue > FALSE_ALARMS
 
 
+@functools.cache
 def over_seeds(case, sampler, samples=2048):
     f, domain, exact = CASES[case]
     results = [tirt.integrate(f, domain, samples, sampler=sampler, seed=seed) for seed in range(500)]

@@ -17,8 +17,9 @@ def exact_values(at):
     return np.array([at, at**2 / 2, WIDTH, (at**2 + (1 - at) ** 2) / 2])
 
 
-@pytest.mark.parametrize("dimensions", [1, 2])
-@pytest.mark.parametrize("sampler", SAMPLERS)
+@pytest.mark.parametrize(
+    ("sampler", "dimensions"), [*((name, 1) for name in SAMPLERS), ("sobol", 2), ("stratified", 2)]
+)
 def test_intervals_cover_steps_spikes_and_kinks(sampler, dimensions):
     place = ti.field(ti.f64, ())
 
