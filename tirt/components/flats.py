@@ -6,6 +6,7 @@ lie in one plane, the one with the thickest skin shows. A shadow ray does not go
 """
 
 from tirt.components.rays import FAR, ROUNDING, Hit, rounding_along, rounding_error
+from tirt.device import backend
 from tirt.device.bits import sign_bit
 from tirt.device.maths import greater, greatest, least, lesser
 from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
@@ -60,17 +61,20 @@ def hit_quad(quad: Template, ray: Template, t_max: ti.f32, skin: Template) -> Se
     """Whether the ray meets the quad in (0, t_max], and at which t. `&`, unlike `and`, does not branch."""
     inverse = 1 / (quad.normal.dot(ray.direction) + 1e-25)  # finite, even for a ray along the plane
     t = (quad.distance - quad.normal.dot(ray.origin)) * inverse
-    error = rounding_error(ray.origin) + ROUNDING * t
-    thickness = error
-    if ti.static(skin):
-        thickness = QUAD_SKIN * ti.abs(quad.normal).dot(rounding_along(ray, t))
-    way = thickness * lesser(ti.abs(inverse), MOST_SECANT)  # through the skin
-    # A ray that is over the quad anywhere on that way meets it, so that none slips through a shared edge.
+    error, secant = rounding_error(ray.origin) + ROUNDING * t, lesser(ti.abs(inverse), MOST_SECANT)
     drift = vec2(quad.alpha_axis.dot(ray.direction), quad.beta_axis.dot(ray.direction))
-    outside = ti.abs(place_in(quad, ray.origin) + t * drift) - way * ti.abs(drift) - quad.half_size
-    found = (t > 0) & (greater(outside.x, outside.y) <= error)
-    if ti.static(skin):
-        t = greater(t - way, AT_ONCE)
+    outside = ti.abs(place_in(quad, ray.origin) + t * drift) - quad.half_size
+    found = t > 0
+    if ti.static(backend.name() == "cpu"):  # most rays miss by far. On a GPU they would wait for those that do not
+        found &= greater(outside.x, outside.y) <= (QUAD_SKIN + 1) * error * secant
+    if ti.static(backend.name() != "cpu") or found:
+        way = error * secant  # through the skin
+        if ti.static(skin):
+            way = QUAD_SKIN * ti.abs(quad.normal).dot(rounding_along(ray, t)) * secant
+            t = greater(t - way, AT_ONCE)
+        # A ray that is over the quad anywhere on that way meets it, so that none slips through a shared edge.
+        outside -= way * ti.abs(drift)
+        found &= greater(outside.x, outside.y) <= error
     return found & (t <= t_max), t
 
 
