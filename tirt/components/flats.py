@@ -64,7 +64,7 @@ def hit_quad(quad: Template, ray: Template, t_max: ti.f32, skin: Template) -> Se
     error, secant = rounding_error(ray.origin) + ROUNDING * t, lesser(ti.abs(inverse), MOST_SECANT)
     drift = vec2(quad.alpha_axis.dot(ray.direction), quad.beta_axis.dot(ray.direction))
     outside = ti.abs(place_in(quad, ray.origin) + t * drift) - quad.half_size
-    found = t > 0
+    found = (t > 0) & (t <= FAR)  # fast math may still have made it infinite
     if ti.static(backend.name() == "cpu"):  # most rays miss by far. On a GPU they would wait for those that do not
         found &= greater(outside.x, outside.y) <= (QUAD_SKIN + 1) * error * secant
     if ti.static(backend.name() != "cpu") or found:
