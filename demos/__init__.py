@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, NamedTuple
 
-from tirt.host import interruptions
+from tirt.base import interruptions
 
 if TYPE_CHECKING:
     from tirt.demos.report import Report
@@ -34,7 +34,7 @@ DEMOS = {
 @interruptions.remembered()
 def run(demo: str, *, samples: int | None = None, seed: int = 0, backend: str | None = None) -> "Report":
     """Runs an experiment. Without `backend`, a running Taichi is used as it is."""
-    from tirt.demos.lab import open_lab
+    from tirt.demos.workbench import open_lab
 
     lab = open_lab(demo, samples, seed, backend)
     report: Report = importlib.import_module(f"tirt.demos.{lab.demo}").run(lab)

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from tirt.base.arrays import Array
 from tirt.demos import dirs, pi
-from tirt.demos.lab import Lab
-from tirt.device import warps
-from tirt.device.prelude import Template, ti
-from tirt.host.arrays import Array
+from tirt.demos.workbench import Lab
+from tirt.runtime.prelude import Template, ti
+from tirt.sampling import warps
 
 SAMPLERS = {"plain": "independent", "stratified": "stratified"}
 

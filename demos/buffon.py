@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from tirt.demos.lab import Lab
 from tirt.demos.rejection import by_rejection
 from tirt.demos.report import Chart, Report, Row, Table, against, errors_against, in_the_plane
-from tirt.device.prelude import Template, ti
+from tirt.demos.workbench import Lab
+from tirt.runtime.prelude import Template, ti
 
 LENGTHS = (0.25, 0.5, 1.0)
 BOARDS, NEEDLES_DRAWN = 6, 120

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from tirt.demos.lab import Lab
+from tirt.base.arrays import Array
 from tirt.demos.report import Chart, Report, Row, Series, Table, against, judged
-from tirt.device.prelude import Template, ti
-from tirt.host.arrays import Array
+from tirt.demos.workbench import Lab
 from tirt.lab.sampling_plan import largest_grid
+from tirt.runtime.prelude import Template, ti
 
 DIMENSIONS = (1, 2, 4, 8, 16)
 SAMPLERS = {"plain": "independent", "stratified": "stratified", "Sobol": "sobol"}

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from tirt.demos.lab import Lab, timed
 from tirt.demos.rejection import by_rejection
 from tirt.demos.report import Chart, Report, Row, Series, Table, judged
-from tirt.device import warps
-from tirt.device.prelude import Template, ti, vec3
+from tirt.demos.workbench import Lab, timed
+from tirt.runtime.prelude import Template, ti, vec3
+from tirt.sampling import warps
 
 POINTS = 200
 WARPS = {"sphere": warps.sample_sphere, "hemisphere": warps.sample_hemisphere, "cosine": warps.sample_cosine}

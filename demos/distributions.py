@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import tirt
+from tirt.base.statistics import chi_squared
 from tirt.components.lights import pick_lamp
-from tirt.demos.lab import Lab
 from tirt.demos.report import Chart, Report, Row, Series, Table, judged
-from tirt.device import warps
-from tirt.device.prelude import Template, ti
-from tirt.host.statistics import chi_squared
+from tirt.demos.workbench import Lab
 from tirt.lab.estimate import Estimate
 from tirt.packing.scenes import pack
+from tirt.runtime.prelude import Template, ti
+from tirt.sampling import warps
 from tirt.transport.world import upload_world
 
 CHANCES = (0.1, 0.2, 0.7)

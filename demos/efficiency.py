@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from tirt.demos.lab import Lab, timed
 from tirt.demos.report import Chart, Report, Series, Table, judged
-from tirt.device.prelude import Template, ti
+from tirt.demos.workbench import Lab, timed
+from tirt.runtime.prelude import Template, ti
 
 BISECTIONS = 50
 WAVE = 0.3

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.special import spence
 
-from tirt.demos.lab import Lab
 from tirt.demos.report import Chart, Report, Series, Table, judged
-from tirt.device.prelude import Template, ti
+from tirt.demos.workbench import Lab
+from tirt.runtime.prelude import Template, ti
 
 
 @ti.func

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from tirt.demos.lab import Lab
+from tirt.base.statistics import fitted_slope
 from tirt.demos.report import Chart, Report, Row, Series, Table, against, errors_against, in_the_plane, judged
-from tirt.device.prelude import Template, ti, vec2
-from tirt.host.statistics import fitted_slope
+from tirt.demos.workbench import Lab
+from tirt.runtime.prelude import Template, ti, vec2
 
 SQUARE = [(-1, 1), (-1, 1)]
 FIRST_ESTIMATE, FIRST_BATCH = 100_000, 1024

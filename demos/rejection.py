@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from tirt.demos.distributions import histogram, one_hot
-from tirt.demos.lab import Lab
 from tirt.demos.report import Chart, Report, Series, Table, against, judged
-from tirt.device.prelude import Several, Template, ti
+from tirt.demos.workbench import Lab
+from tirt.runtime.prelude import Several, Template, ti
 
 SHAPES = {"disk": (2, math.pi / 4), "ball": (3, math.pi / 6)}  # dimensions, and the chance that a try is kept
 LANES = 32

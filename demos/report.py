@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tirt.host.arrays import Array
+from tirt.base.arrays import Array
 from tirt.lab.estimate import Estimate
 
 type Row = dict[str, Any]

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from tirt.demos.integrate import square
-from tirt.demos.lab import Lab
 from tirt.demos.report import Chart, Report, Series, Table, errors_against, judged
-from tirt.device.prelude import Template, ti
+from tirt.demos.workbench import Lab
+from tirt.runtime.prelude import Template, ti
 
 FEW = 5  # the size of the small samples, each of which is one point of a cube with that many dimensions
 CUBE = [(0, 1)] * FEW

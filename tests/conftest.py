@@ -8,9 +8,8 @@ import pytest
 from screens import virtual_screen
 
 from tirt.cli.main import main
-from tirt.device import backend as runtime
-from tirt.packing import recent
-from tirt.transport import schedule
+from tirt.rendering import recent, schedule
+from tirt.runtime import backend as runtime
 
 
 def pytest_addoption(parser):
@@ -20,7 +19,7 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session", autouse=True)
 def backend(request, tmp_path_factory):
     """The backend under test. Renders that name none keep it."""
-    from tirt.renders.backends import checked_backend
+    from tirt.runtime.devices import checked_backend
 
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     runtime.start(checked_backend(request.config.getoption("--backend")))

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 from PIL import ImageGrab
 
-from tirt.description.scene_files import load_scene
-from tirt.device import backend
-from tirt.host import machine
-from tirt.live.settings import Method, Settings
-from tirt.live.viewer import Viewer
-from tirt.live.watching import Watch
+from tirt.base import machine
+from tirt.formats.scene_files import load_scene
+from tirt.runtime import backend
+from tirt.window.settings import Method, Settings
+from tirt.window.viewer import Viewer
+from tirt.window.watching import Watch
 
 HAS_SCREEN = shutil.which("Xvfb") and shutil.which("xdotool")
 BORDER = 1  # without a window manager, a window lies at the top left, within a border

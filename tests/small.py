@@ -28,7 +28,7 @@ def shrunk(words):
 
 
 def close_windows_soon():
-    from tirt.live.window import Window
+    from tirt.window.gui import Window
 
     frames = itertools.count()
     Window.is_open = property(lambda _: next(frames) < FRAMES)

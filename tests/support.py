@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import tirt
-from tirt.host.statistics import chi_squared
+from tirt.base.statistics import chi_squared
 
 DATA = Path(__file__).parent / "data"
 FALSE_ALARMS = 1e-5  # of one check; the seeds are fixed, so a check that passes keeps passing
@@ -103,3 +103,12 @@ def random_scene(seed, lamps=3):
             corners = random.uniform(-1, 1, (2, 3))
             scene.boxes.append(tirt.Box(*corners, name, random.uniform(-360, 360), random.uniform(-1, 1, 3)))
     return tirt.load_scene(scene)
+
+
+def poster(texture, width, height, corner=(0, 0, 0), pixel=1.0):
+    """A lamp that faces +z and fills the image exactly."""
+    size = np.array([width, height, 0]) * pixel
+    middle = np.add(corner, size / 2)
+    camera = tirt.Camera(np.add(middle, (0, 0, size[1] / 2)), middle, 90)
+    quad = tirt.Quad(corner, size * (1, 0, 0), size * (0, 1, 0), "lamp")
+    return tirt.Scene(camera, 0, tirt.RenderDefaults(width, height), {"lamp": tirt.Light(texture)}, [quad])

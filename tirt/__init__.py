@@ -5,8 +5,8 @@ import os
 import warnings
 from typing import TYPE_CHECKING
 
-from tirt.host import forks as _forks  # noqa: F401 (it must see every fork)
-from tirt.host import interruptions as _interruptions
+from tirt.base import interruptions as _interruptions
+from tirt.runtime import forks as _forks  # noqa: F401 (it must see every fork)
 
 __version__ = "0.6.0"
 
@@ -21,29 +21,29 @@ if not all(os.path.isdir(os.path.join(__path__[0], name)) for name in ("demos", 
 _MODULES = {
     "tirt.api": ["render", "trace"],
     "tirt.comparison.comparing": ["Comparison", "compare"],
-    "tirt.host.errors": ["InputError", "RenderWarning"],
+    "tirt.base.errors": ["InputError", "RenderWarning"],
     "tirt.lab.estimate": ["Estimate"],
-    "tirt.renders.merging": ["merge"],
-    "tirt.renders.render_files": ["load_render"],
-    "tirt.renders.result": ["Interrupted", "Result"],
-    "tirt.description.scene_files": ["load_scene"],
-    "tirt.renders.traces": ["Bounce", "Trace"],
+    "tirt.rendering.merging": ["merge"],
+    "tirt.rendering.render_files": ["load_render"],
+    "tirt.rendering.result": ["Interrupted", "Result"],
+    "tirt.formats.scene_files": ["load_scene"],
+    "tirt.rendering.traces": ["Bounce", "Trace"],
     "tirt.lab.checks": ["Check", "check_directions", "check_material", "check_sampler"],
     "tirt.lab.convergence": ["Convergence", "converge"],
     "tirt.lab.integrals": ["integrate"],
-    "tirt.live.previewing": ["preview"],
+    "tirt.window.previewing": ["preview"],
 }
 
 if TYPE_CHECKING:
     from tirt import demos as demos
     from tirt.api import render as render
     from tirt.api import trace as trace
+    from tirt.base.errors import InputError as InputError
+    from tirt.base.errors import RenderWarning as RenderWarning
     from tirt.comparison.comparing import Comparison as Comparison
     from tirt.comparison.comparing import compare as compare
     from tirt.description.scene import *  # noqa: F403
-    from tirt.description.scene_files import load_scene as load_scene
-    from tirt.host.errors import InputError as InputError
-    from tirt.host.errors import RenderWarning as RenderWarning
+    from tirt.formats.scene_files import load_scene as load_scene
     from tirt.lab.checks import Check as Check
     from tirt.lab.checks import check_directions as check_directions
     from tirt.lab.checks import check_material as check_material
@@ -52,13 +52,13 @@ if TYPE_CHECKING:
     from tirt.lab.convergence import converge as converge
     from tirt.lab.estimate import Estimate as Estimate
     from tirt.lab.integrals import integrate as integrate
-    from tirt.live.previewing import preview as preview
-    from tirt.renders.merging import merge as merge
-    from tirt.renders.render_files import load_render as load_render
-    from tirt.renders.result import Interrupted as Interrupted
-    from tirt.renders.result import Result as Result
-    from tirt.renders.traces import Bounce as Bounce
-    from tirt.renders.traces import Trace as Trace
+    from tirt.rendering.merging import merge as merge
+    from tirt.rendering.render_files import load_render as load_render
+    from tirt.rendering.result import Interrupted as Interrupted
+    from tirt.rendering.result import Result as Result
+    from tirt.rendering.traces import Bounce as Bounce
+    from tirt.rendering.traces import Trace as Trace
+    from tirt.window.previewing import preview as preview
 else:
 
     def _homes() -> dict[str, str]:

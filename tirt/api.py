@@ -7,17 +7,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from tirt.base import interruptions, limits
+from tirt.base.errors import InputError, OptionError, RenderWarning
 from tirt.description.scene import Scene
-from tirt.description.scene_files import SceneSource, files_of
-from tirt.host import interruptions, limits
-from tirt.host.errors import InputError, OptionError, RenderWarning
-from tirt.packing.recent import checked_scene, packed_scene
+from tirt.formats.scene_files import SceneSource, files_of
 from tirt.packing.tables import Packed
-from tirt.renders import output
-from tirt.renders.backends import checked_backend, render_needs
-from tirt.renders.options import Options, checked_switch, resolve_options, whole_number
-from tirt.renders.result import Interrupted, Result
-from tirt.renders.traces import Trace
+from tirt.rendering import output
+from tirt.rendering.options import Options, checked_switch, resolve_options, whole_number
+from tirt.rendering.recent import checked_scene, packed_scene
+from tirt.rendering.result import Interrupted, Result
+from tirt.rendering.traces import Trace
+from tirt.runtime.devices import checked_backend, render_needs
 
 
 @interruptions.remembered()
@@ -79,7 +79,7 @@ def render(
             return earlier
 
         with interruptions.held():  # Taichi's decorators would swallow Ctrl-C
-            from tirt.transport import driver  # imports Taichi, which bad input should not wait for
+            from tirt.rendering import driver  # imports Taichi, which bad input should not wait for
 
         request = driver.Request(packed, identity, options, earlier, progress, checkpoints)
         result = driver.run(request, backend, debug)
@@ -142,8 +142,8 @@ def trace(
 def _trace(
     scene: Scene, packed: Packed, options: Options, x: int, y: int, sample: int | None, backend: str | None, debug: bool
 ) -> Trace:
-    from tirt.device.backend import running
-    from tirt.transport.tracing import Tracer
+    from tirt.rendering.tracing import Tracer
+    from tirt.runtime.backend import running
     from tirt.transport.world import upload_world
 
     with running(backend, debug, render_needs(options.pixels, debug)):

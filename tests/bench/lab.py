@@ -28,9 +28,9 @@ def show(name, call, exact, repeats):
 
 def integrals(backend):
     from tirt.demos import dirs, pi
-    from tirt.device import backend as runtime
     from tirt.lab.engine import average
     from tirt.lab.sampling_plan import plan_sampling
+    from tirt.runtime import backend as runtime
 
     runtime.start(backend)
     points, repeats = (2**31, REPEATS) if backend == "cuda" else (2**26, 3)

@@ -23,7 +23,7 @@ from wide import commands, sizes
 from window import answers, frame_rate, reloads
 
 import tirt
-from tirt.host import machine
+from tirt.base import machine
 
 
 def render_times(backend):

@@ -7,7 +7,7 @@ integrand, in which directions and early bounces count most.
 
 import numpy as np
 
-from tirt.device import sobol
+from tirt.sampling import sobol
 from tirt.transport.integrators import DIMENSIONS_PER_BOUNCE, DIRECTION
 
 SMOOTHNESS = 1.5  # between an integrand with edges (1) and a smooth one (2)

@@ -18,8 +18,8 @@ SIZES = {
 }
 SPLIT = ("cornell", "final", "20,000 boxes")
 PHASES = {
-    "pack": ["tirt.api:checked_scene", "tirt.api:packed_scene", "tirt.transport.driver:upload_world"],
-    "read-back": ["tirt.transport.accumulation:Accumulation.develop"],
+    "pack": ["tirt.api:checked_scene", "tirt.api:packed_scene", "tirt.rendering.driver:upload_world"],
+    "read-back": ["tirt.rendering.accumulation:Accumulation.develop"],
 }
 
 
@@ -77,8 +77,8 @@ def _first_call(scene, options, out, cache):
     phases, seconds = clocked_phases(), {}
     seconds["import"] = time.perf_counter() - started
     import tirt
-    from tirt.device import backend
-    from tirt.packing import recent
+    from tirt.rendering import recent
+    from tirt.runtime import backend
 
     seconds["start"] = timed(backend.start, options["backend"])[1]
     first = timed(tirt.render, scene, **options)[1]
@@ -95,7 +95,7 @@ def _first_call(scene, options, out, cache):
 def commands(backend):
     from large_scenes import HARD_SCENES, scene_named
 
-    from tirt.description.scene_writing import toml_of
+    from tirt.formats.scene_writing import toml_of
 
     print("Whole commands in s, with an empty cache and a warm one; then their parts, one after another")
     cases = [(name, {}) for name in scene_names()] + [("cornell", {"width": 3840, "height": 2160, "spp": 16})]

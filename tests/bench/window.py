@@ -10,17 +10,17 @@ import numpy as np
 from timing import resident_megabytes
 
 import tirt
-from tirt.description.scene_writing import scene_text
-from tirt.renders.options import Options
+from tirt.formats.scene_writing import scene_text
+from tirt.rendering.options import Options
 
 sys.path.append(str(Path(__file__).parent.parent))
 SIZE = {"width": 1280, "height": 720}
 
 
 def frame_rate(backend):
-    from tirt.device.backend import running
-    from tirt.live import moves
-    from tirt.live.refining import Refiner
+    from tirt.runtime.backend import running
+    from tirt.window import moves
+    from tirt.window.refining import Refiner
 
     print("Render, tone map and read-back at 1280 x 720, for 3 s")
     for number in (10, 14):
@@ -65,7 +65,7 @@ def answers(backend):
     """Needs Xvfb and xdotool."""
     from screens import opened, virtual_screen, xdotool
 
-    from tirt.device.backend import start
+    from tirt.runtime.backend import start
 
     start(backend)
     print("From a key, or a saved file, to the new picture in the window")
@@ -99,7 +99,7 @@ def reloads(backend):
     """Needs Xvfb and xdotool."""
     from screens import opened, virtual_screen
 
-    from tirt.device.backend import start
+    from tirt.runtime.backend import start
 
     start(backend)
     text, memory = scene_text("10"), []

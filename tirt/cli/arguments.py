@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, get_args
 
-from tirt.host.errors import InputError, quoted, unknown
+from tirt.base.errors import InputError, quoted, unknown
 
 SWITCH_VALUES = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 

@@ -5,9 +5,9 @@ import os
 from typing import TYPE_CHECKING, Any
 
 import tirt
+from tirt.base import interruptions, machine
+from tirt.base.errors import OptionError
 from tirt.cli import terminal
-from tirt.host import interruptions, machine
-from tirt.host.errors import OptionError
 
 if TYPE_CHECKING:
     from tirt.demos.report import Chart
@@ -53,7 +53,7 @@ def converge(
     """
     machine.wake_cuda(backend)
     from tirt.cli import plots, reports
-    from tirt.description.scene_files import files_of
+    from tirt.formats.scene_files import files_of
 
     csv_path = csv and reports.checked_csv(csv, files_of(scene))
     plot_path = plot and plots.checked_plot(plot, files_of(scene))

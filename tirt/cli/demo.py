@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from tirt import demos
+from tirt.base import interruptions, machine
+from tirt.base.errors import OptionError
 from tirt.cli import terminal
-from tirt.host import interruptions, machine
-from tirt.host.errors import OptionError
 
 SHOWN, MOST_SHOWN = 32**2, 256**2  # points in a round of --show
 
@@ -47,7 +47,7 @@ def demo(
         return
     machine.wake_cuda(backend)
     from tirt.cli import plots, reports
-    from tirt.renders.options import choice
+    from tirt.rendering.options import choice
 
     if show:
         if choice("demo", demo, list(demos.DEMOS)) not in ("pi", "dirs") or forever or csv or plot or json:
@@ -78,14 +78,14 @@ def demo(
 
 
 def _show_points(demo: str, samples: int | None, seed: int, backend: str) -> None:
-    from tirt.demos.lab import open_lab
-    from tirt.renders.options import whole_number
+    from tirt.demos.workbench import open_lab
+    from tirt.rendering.options import whole_number
 
     samples = whole_number("samples", SHOWN if samples is None else samples, demos.FEWEST_SAMPLES, MOST_SHOWN)
     machine.check_display("leave out --show, and draw the points with --plot")
     lab = open_lab(demo, samples, seed, backend)
     from tirt.demos.arrivals import EXPERIMENTS
-    from tirt.live.points import PointsViewer, Show
+    from tirt.window.points import PointsViewer, Show
 
     shows = [Show(each.title, each.exact, functools.partial(each.round, lab)) for each in EXPERIMENTS[lab.demo]]
     PointsViewer(f"demo {lab.demo}", shows).run()
@@ -93,7 +93,7 @@ def _show_points(demo: str, samples: int | None, seed: int, backend: str) -> Non
 
 def _pi_forever(seed: int, backend: str, json: bool) -> Any:
     from tirt.cli.reports import cells
-    from tirt.demos.lab import open_lab
+    from tirt.demos.workbench import open_lab
 
     def show(row: Mapping[str, Any]) -> None:
         line = "{points:>23} points  estimate {estimate:<14}  exact {exact}  error {error}  stderr {stderr}"

@@ -3,8 +3,8 @@
 import platform
 
 import tirt
+from tirt.base import machine
 from tirt.cli import terminal
-from tirt.host import machine
 
 
 def info(*, json: bool = False) -> None:
@@ -14,20 +14,19 @@ def info(*, json: bool = False) -> None:
 
     The first backend is the one that `auto` picks, and the device is that backend's.
     """
-    from tirt.device import backend
-    from tirt.device.prelude import ti
-    from tirt.renders import backends
+    from tirt.runtime import backend, devices
+    from tirt.runtime.prelude import ti
 
     backend.start("auto")
     chosen = str(backend.name())
-    failed = {backends.automatic()} - {chosen}
-    others = [name for name in backends.BACKENDS[1:] if name not in {chosen, *failed} and backends.device_of(name)]
+    failed = {devices.automatic()} - {chosen}
+    others = [name for name in devices.BACKENDS[1:] if name not in {chosen, *failed} and devices.device_of(name)]
     facts = {
         "version": tirt.__version__,
         "taichi": ".".join(map(str, ti.__version__)),
         "python": platform.python_version(),
         "backends": [chosen, *others],
-        "device": backends.device_of(chosen),
+        "device": devices.device_of(chosen),
         "cache": str(machine.cache_folder()),
     }
     if json:

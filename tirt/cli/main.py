@@ -18,8 +18,11 @@ import traceback
 from collections.abc import Callable, Sequence
 
 import tirt
+from tirt.base import interruptions
+from tirt.base.errors import InputError, OptionError, unknown
 from tirt.cli import terminal
 from tirt.cli.arguments import flag, parse
+from tirt.cli.catalogue import scenes
 from tirt.cli.compare import compare
 from tirt.cli.converge import converge
 from tirt.cli.demo import demo
@@ -27,10 +30,7 @@ from tirt.cli.info import info
 from tirt.cli.merge import merge
 from tirt.cli.preview import preview
 from tirt.cli.render import render
-from tirt.cli.scenes import scenes
 from tirt.cli.trace import trace
-from tirt.host import interruptions
-from tirt.host.errors import InputError, OptionError, unknown
 
 COMMANDS: dict[str, Callable[..., int | None]] = {
     command.__name__: command for command in (render, preview, compare, converge, merge, trace, demo, scenes, info)

@@ -4,9 +4,9 @@ import glob
 import os
 
 import tirt
+from tirt.base.errors import OptionError
 from tirt.cli import terminal
 from tirt.cli.render import error_in_words, summary
-from tirt.host.errors import OptionError
 
 
 def merge(*files: str, out: str | None = None, gamma: str | float | None = None, json: bool = False) -> None:

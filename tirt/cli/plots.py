@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from tirt.base import files
+from tirt.base.errors import OptionError
 from tirt.demos.report import Chart
-from tirt.host import files
-from tirt.host.errors import OptionError
 
 EXTENSIONS = (".png", ".svg", ".pdf")
 INCHES = (4.8, 3.9)  # of one chart

@@ -1,7 +1,7 @@
 """`tirt preview`."""
 
 import tirt
-from tirt.host import machine
+from tirt.base import machine
 
 
 def preview(

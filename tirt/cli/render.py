@@ -6,8 +6,8 @@ from pathlib import Path
 from time import perf_counter
 
 import tirt
+from tirt.base import machine
 from tirt.cli import terminal
-from tirt.host import machine
 
 
 def render(
@@ -56,8 +56,9 @@ def render(
     """
     started = perf_counter()
     machine.wake_cuda(backend)
-    from tirt.description import scene_files
-    from tirt.host import files, images
+    from tirt.base import files
+    from tirt.formats import scene_files
+    from tirt.images import writing
 
     def render_to(path: str) -> "tirt.Result":
         with terminal.progress_bar() as progress:
@@ -104,7 +105,7 @@ def render(
         times = f"rendered in {terminal.duration(result.seconds)}, {spent}"
         terminal.say(f"{path}: {options.size}, {samples} spp on {device}, {error_in_words(result)}, {times}")
     if interruption:
-        if images.is_exr(Path(path)):
+        if writing.is_exr(Path(path)):
             terminal.note("the same command with --resume goes on from here")
         raise interruption
 

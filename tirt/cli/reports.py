@@ -9,9 +9,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from tirt.base import files
 from tirt.cli import terminal
 from tirt.demos.report import Report, Row
-from tirt.host import files
 
 WIDEST_TEXT = 100
 

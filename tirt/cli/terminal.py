@@ -6,8 +6,8 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from tirt.host import text
-from tirt.host.errors import RenderWarning, printable
+from tirt.base import text
+from tirt.base.errors import RenderWarning, printable
 
 
 def say(line: object) -> None:
@@ -36,9 +36,9 @@ def print_table(rows: Sequence[Mapping[str, object]]) -> None:
 
 
 def device_name(backend: str) -> str:
-    from tirt.renders import backends
+    from tirt.runtime import devices
 
-    return backend if backend == "cpu" else f"{backend} ({backends.device_of(backend)})"
+    return backend if backend == "cpu" else f"{backend} ({devices.device_of(backend)})"
 
 
 def duration(seconds: float) -> str:

@@ -3,9 +3,9 @@
 import dataclasses
 
 import tirt
+from tirt.base import machine
+from tirt.base.errors import InputError
 from tirt.cli import terminal
-from tirt.host import machine
-from tirt.host.errors import InputError
 
 
 def trace(

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tirt.base import machine
+from tirt.base.arrays import Array
 from tirt.comparison.clipping import clipping_terms, lost_to_clipping
 from tirt.comparison.pictures import Picture
-from tirt.host import images, machine
-from tirt.host.arrays import Array
-from tirt.host.noise import DARK
+from tirt.images.relmse import DARK
+from tirt.images.sizes import bands
 
 SMALLEST_CELL, JPEG_CELL = 4, 16
 MOST_CELLS = 2**17
@@ -42,7 +43,7 @@ def sum_cells(image: Picture, reference: Picture) -> Cells:
     while width * height > MOST_CELLS * side**2:
         side *= 2
     with ThreadPoolExecutor(min(machine.cpu_cores(), 4)) as threads:
-        parts = list(threads.map(lambda rows: _band(image, reference, rows, side), images.bands(height, width, side)))
+        parts = list(threads.map(lambda rows: _band(image, reference, rows, side), bands(height, width, side)))
     sums = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     pixels, allowed = sums["pixels"], sums.get("rounding", 0) + PRECISION * np.abs(sums["reference"])

@@ -5,8 +5,8 @@ Terms are named after the picture, `which`, that they are about: "image" or "ref
 
 import numpy as np
 
+from tirt.base.arrays import Array
 from tirt.comparison.pictures import Picture
-from tirt.host.arrays import Array
 
 DIM = 0.8  # a pixel that is clipped in one picture and below this in the other has leapt
 FALLING_TAIL = 2.7  # this many more pixels get half way to 1 than all the way, where a leap takes several samples

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tirt.base import files, interruptions
+from tirt.base.errors import InputError, OptionError
 from tirt.comparison.causes import Diagnosis, diagnose
 from tirt.comparison.cells import sum_cells
 from tirt.comparison.pictures import ImageSource, Picture, load_picture
@@ -13,9 +15,8 @@ from tirt.comparison.readings import Cause, best_reading
 from tirt.comparison.references import SceneReference
 from tirt.comparison.regions import Region, worst_region, write_map
 from tirt.comparison.verdicts import judge_first_that_fits, unseen_light
-from tirt.description.scene_files import SceneSource, files_of
-from tirt.host import files, images, interruptions, sheets
-from tirt.host.errors import InputError, OptionError
+from tirt.formats.scene_files import SceneSource, files_of
+from tirt.images import sheets, writing
 
 TOO_NOISY = "it is too noisy, too small or too often clipped to tell; take more samples"
 
@@ -67,7 +68,7 @@ def compare(
         if value is not None and scene is None:
             raise OptionError(option, "is for the reference that --scene renders")
     target = None if out is None else files.checked_target(out, sheets.EXTENSIONS, _files_read(scene, image, reference))
-    gamma = None if gamma is None else images.checked_gamma(gamma)
+    gamma = None if gamma is None else writing.checked_gamma(gamma)
     ours = load_picture(image, "the image")
     ours = ours if gamma is None else replace(ours, encoding=(gamma,))
     rendered = None if scene is None else SceneReference(scene, ours.size, spp, max_depth, backend, progress)

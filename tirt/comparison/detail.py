@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tirt.base.arrays import Array
 from tirt.comparison.cells import block_sums, linear_pair
 from tirt.comparison.pictures import Picture
-from tirt.host.arrays import Array
 
 REACH = 3
 MOST_PIXELS, STRIP = 2**19, 64

@@ -10,15 +10,15 @@ from typing import Self
 
 import numpy as np
 
-from tirt.host import images, limits
-from tirt.host.arrays import Array
-from tirt.host.errors import InputError, quoted, unknown
-from tirt.image_files import reading
-from tirt.image_files.npy import open_array
-from tirt.image_files.pixels import Opened, at_pixel
-from tirt.renders import render_files
-from tirt.renders.rare_light import RareLight
-from tirt.renders.result import Result
+from tirt.base import limits
+from tirt.base.arrays import Array
+from tirt.base.errors import InputError, quoted, unknown
+from tirt.images import reading, writing
+from tirt.images.npy import open_array
+from tirt.images.pixels import Opened, at_pixel
+from tirt.rendering import render_files
+from tirt.rendering.rare_light import RareLight
+from tirt.rendering.result import Result
 
 type ImageSource = str | os.PathLike[str] | Result | Array
 type Encoding = tuple[str | float, ...]  # the gammas that were applied, each "srgb" or a number
@@ -67,7 +67,7 @@ class Picture:
 
 def _decoded(values: Array, encoding: Encoding) -> Array:
     for gamma in encoding:
-        values = images.from_srgb(values.clip(0)) if gamma == "srgb" else values.clip(0) ** float(gamma)
+        values = writing.from_srgb(values.clip(0)) if gamma == "srgb" else values.clip(0) ** float(gamma)
     return values
 
 
@@ -92,8 +92,8 @@ def load_picture(source: ImageSource | None, role: str) -> Picture:
     name, extension = str(path), path.suffix.lower()
     if extension in ("", ".toml"):
         raise InputError(path, "is not the name of an image; a scene goes after --scene")
-    if extension not in images.EXTENSIONS:
-        raise InputError(path, unknown("extension", path.suffix, images.EXTENSIONS))
+    if extension not in writing.EXTENSIONS:
+        raise InputError(path, unknown("extension", path.suffix, writing.EXTENSIONS))
     if extension == ".exr":
         result = None
         with contextlib.suppress(InputError):  # another program's, or edited by one: then only its colours count

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tirt.base.arrays import Array
 from tirt.comparison.pictures import Encoding, Picture
-from tirt.host.arrays import Array
 
 TILES_ACROSS, MOST_TILE_SIDE = 12, 16
 WORTH_A_MISTAKE = 2.5  # each further mistake must shrink the misfit by this factor

@@ -8,11 +8,11 @@ from tirt import scenes
 from tirt.api import render
 from tirt.comparison.pictures import Picture, load_picture
 from tirt.description.scene import Image, Noise, Scene, paint_of, textures_in
-from tirt.description.scene_files import SceneSource, is_built_in_python, load_scene, scene_path
-from tirt.host import images
-from tirt.renders.backends import checked_backend, is_gpu, render_needs
-from tirt.renders.options import resolve_options
-from tirt.renders.result import Result
+from tirt.formats.scene_files import SceneSource, is_built_in_python, load_scene, scene_path
+from tirt.images.sizes import shrunk
+from tirt.rendering.options import resolve_options
+from tirt.rendering.result import Result
+from tirt.runtime.devices import checked_backend, is_gpu, render_needs
 
 SEED = 2**32 - 2  # one that the image is unlikely to have
 CPU_SAMPLES, GPU_SAMPLES = 2**23, 2**30  # a few seconds, and on a large GPU a fraction of one
@@ -40,7 +40,7 @@ class SceneReference:
         self.spp = self._affordable_spp() if spp is None else options.spp
 
     def _affordable_spp(self) -> int:
-        from tirt.device import backend
+        from tirt.runtime import backend
 
         pixels = self.size[0] * self.size[1]
         with backend.running(self.backend, beyond_shaders=render_needs(pixels, debug=False)):
@@ -54,7 +54,7 @@ class SceneReference:
         """The smaller depth that leaves the image nearest to this share of its brightness, if there is one."""
         if brightness >= 1:
             return None
-        size = images.shrunk(*self.size, SKETCH_PIXELS)
+        size = shrunk(*self.size, SKETCH_PIXELS)
         full = self._render(size, SKETCH_SPP, self.max_depth).mean
         gaps, usable = {self.max_depth: 1 - brightness}, full < UNCLIPPED
         for depth in itertools.takewhile(lambda depth: depth < self.max_depth, DEPTHS):

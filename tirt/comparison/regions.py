@@ -8,7 +8,7 @@ import numpy as np
 from tirt.comparison.pictures import Picture
 from tirt.comparison.significance import enlarged
 from tirt.comparison.verdicts import Judgement
-from tirt.host import images, sheets
+from tirt.images import sheets, writing
 
 TINTS = np.array([(0, 0, 0), (0.8, 0.03, 0.02), (0.02, 0.12, 0.8)])  # by sign: none, brighter, darker
 FULL_TINT = 0.5  # a relative difference
@@ -57,4 +57,4 @@ def write_map(image: Picture, reference: Picture, judgement: Judgement, path: Pa
     depth = np.clip(np.abs(marks) / FULL_TINT, 0.2, 1)[..., None] ** 2
     tinted = 0.25 * theirs.mean(axis=-1, keepdims=True).clip(0, 1) + depth * TINTS[np.sign(marks).astype(int)]
     panels = {"image": ours, "reference": theirs, "red: brighter   blue: darker": tinted}
-    sheets.write_sheet([{label: images.to_bytes(panel) for label, panel in panels.items()}], path)
+    sheets.write_sheet([{label: writing.to_bytes(panel) for label, panel in panels.items()}], path)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
+from tirt.base.arrays import Array
 from tirt.comparison.cells import Cells, block_sums
-from tirt.host.arrays import Array
-from tirt.host.noise import DARK
+from tirt.images.relmse import DARK
 
 FALSE_ALARMS = 1e-3  # of all tests together, if noise were normal; the guards below are for where it is not
 JUMPS = 3  # a tile may have this many bright samples too many or too few

@@ -6,7 +6,7 @@ from tirt.comparison.cells import Cells, sum_cells
 from tirt.comparison.detail import Detail, fitted_detail
 from tirt.comparison.pictures import Picture
 from tirt.comparison.significance import Significance, tile_significance
-from tirt.renders.rare_light import RareLight
+from tirt.rendering.rare_light import RareLight
 
 TRIAL_PIXELS = 2**19
 COARSEST_MATCH = 0.15  # a match rules out this difference in brightness

@@ -1,8 +1,8 @@
 """The book's thin-lens camera."""
 
 from tirt.components.rays import Ray
-from tirt.device.prelude import Record, Template, ti, vec2, vec3
-from tirt.device.warps import sample_disk
+from tirt.runtime.prelude import Record, Template, ti, vec2, vec3
+from tirt.sampling.warps import sample_disk
 
 
 @ti.dataclass

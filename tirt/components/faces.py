@@ -8,7 +8,7 @@ from typing import Any
 from tirt.components.flats import Box, Quad, hit_box, hit_quad, place_in
 from tirt.components.rays import Surface, rounding_error
 from tirt.components.spheres import Sphere, at_time, hit_sphere, onto_sphere, power_of, sphere_uv
-from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
+from tirt.runtime.prelude import Record, Several, Template, ti, vec2, vec3
 
 
 @ti.dataclass

@@ -6,10 +6,10 @@ lie in one plane, the one with the thickest skin shows. A shadow ray does not go
 """
 
 from tirt.components.rays import FAR, ROUNDING, Hit, rounding_along, rounding_error
-from tirt.device import backend
-from tirt.device.bits import sign_bit
-from tirt.device.maths import greater, greatest, least, lesser
-from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
+from tirt.runtime import backend
+from tirt.runtime.bits import sign_bit
+from tirt.runtime.maths import greater, greatest, least, lesser
+from tirt.runtime.prelude import Record, Several, Template, ti, vec2, vec3
 
 BOX_SKIN, ROOM_SKIN, QUAD_SKIN = 1, 2, 3  # in rounding errors
 AT_ONCE = 1e-30  # the t of a ray that starts within a skin

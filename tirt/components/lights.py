@@ -4,12 +4,12 @@ A lamp is picked by its power. A quad is then sampled by area, and a sphere by t
 """
 
 from tirt.components.faces import hit_shape, is_sphere, sphere_of
-from tirt.components.grid import scan_and_walk
 from tirt.components.rays import FAR, Hit
 from tirt.components.spheres import cone_towards, roots
-from tirt.device.maths import fast_sqrt, unit
-from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
-from tirt.device.warps import pdf_cone, pick, sample_cone, turn_to
+from tirt.grid.traversal import scan_and_walk
+from tirt.runtime.maths import fast_sqrt, unit
+from tirt.runtime.prelude import Record, Several, Template, ti, vec2, vec3
+from tirt.sampling.warps import pdf_cone, pick, sample_cone, turn_to
 
 
 @ti.dataclass

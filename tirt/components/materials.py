@@ -6,10 +6,10 @@
 import math
 
 from tirt.description.scene import Dielectric, Lambertian, Light, Medium, Metal
-from tirt.device.maths import fast_sqrt, unit
-from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
-from tirt.device.warps import pdf_cosine, pdf_sphere, sample_cosine, sample_sphere, turn_to
 from tirt.packing.materials import LEAST_FUZZ, MATERIAL_KINDS
+from tirt.runtime.maths import fast_sqrt, unit
+from tirt.runtime.prelude import Record, Several, Template, ti, vec2, vec3
+from tirt.sampling.warps import pdf_cosine, pdf_sphere, sample_cosine, sample_sphere, turn_to
 
 LAMBERTIAN, METAL, DIELECTRIC, MEDIUM, LIGHT = map(MATERIAL_KINDS.index, (Lambertian, Metal, Dielectric, Medium, Light))
 NARROW_KINDS = [kind for kind in MATERIAL_KINDS if kind not in (Lambertian, Medium, Light)]

@@ -2,11 +2,11 @@
 
 from tirt.components.faces import box_of, is_sphere, sphere_of
 from tirt.components.flats import slabs_of_box
-from tirt.components.grid import scan_and_walk
 from tirt.components.rays import Hit
 from tirt.components.spheres import span_of_sphere
-from tirt.device.bits import mix, to_unit_interval
-from tirt.device.prelude import Record, Several, Template, ti
+from tirt.grid.traversal import scan_and_walk
+from tirt.runtime.bits import mix, to_unit_interval
+from tirt.runtime.prelude import Record, Several, Template, ti
 
 
 @ti.dataclass

@@ -1,6 +1,6 @@
 """Rays, what they hit, and how they leave it."""
 
-from tirt.device.prelude import Record, Template, ti, vec3
+from tirt.runtime.prelude import Record, Template, ti, vec3
 
 FAR = 3e38
 ROUNDING = 2.0**-21  # bounds the relative error of evaluating a plane's equation in single precision

@@ -3,9 +3,9 @@
 import math
 
 from tirt.components.rays import ROUNDING, rounding_error
-from tirt.device.maths import fast_sqrt, greater, lesser, unit
-from tirt.device.prelude import Record, Several, Template, ti, vec2, vec3
 from tirt.packing.shapes import NO_POWER
+from tirt.runtime.maths import fast_sqrt, greater, lesser, unit
+from tirt.runtime.prelude import Record, Several, Template, ti, vec2, vec3
 
 
 @ti.dataclass

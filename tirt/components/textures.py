@@ -4,10 +4,10 @@ from tirt.components.faces import front_of, is_sphere, uv_of
 from tirt.components.rays import ROUNDING
 from tirt.description.scene import Checker, Image, Noise
 from tirt.description.texture_files import CHANNEL_BITS
-from tirt.device.bits import mix
-from tirt.device.prelude import Record, Template, ti, vec2, vec3
-from tirt.device.tables import exists
 from tirt.packing.materials import NOISE_PERIOD, TEXTURE_KINDS
+from tirt.runtime.bits import mix
+from tirt.runtime.prelude import Record, Template, ti, vec2, vec3
+from tirt.runtime.tables import exists
 
 CHECKER, NOISE, IMAGE = map(TEXTURE_KINDS.index, (Checker, Noise, Image))
 OCTAVES = 7

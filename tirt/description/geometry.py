@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
+from tirt.base.arrays import Array, cross, dot, length, triples, unit
 from tirt.description.scene import Box, Quad, Sphere
-from tirt.host.arrays import Array, cross, dot, length, triples, unit
 
 
 def vectors_of(shapes: Sequence[object], name: str) -> Array:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct, field
 
-from tirt.host import limits
+from tirt.base import limits
 
 # These are `tirt.Scene` and so on.
 __all__ = ["Box", "Camera", "Quad", "RenderDefaults", "Scene", "Sphere"]

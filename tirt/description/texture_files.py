@@ -9,11 +9,12 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
-from tirt.host import files, images, limits
-from tirt.host.arrays import Array
-from tirt.host.errors import BACKSLASH_HINT, InputError, RenderWarning, did_you_mean, folded
-from tirt.image_files import reading
-from tirt.image_files.pixels import Opened, Pixels
+from tirt.base import files, limits
+from tirt.base.arrays import Array
+from tirt.base.errors import BACKSLASH_HINT, InputError, RenderWarning, did_you_mean, folded
+from tirt.images import reading
+from tirt.images.pixels import Opened, Pixels
+from tirt.images.sizes import bands
 
 CHANNEL_BITS, WHITE = 10, 4 * 255  # an 8-bit value stays exact
 
@@ -62,7 +63,7 @@ def _read_texels(path: str, *version: int) -> Array:
 
 def _words(pixels: Pixels, maxval: int) -> Array:
     words = np.empty(pixels.values.shape[:2], np.uint32)
-    for rows in images.bands(*pixels.values.shape[:2]):
+    for rows in bands(*pixels.values.shape[:2]):
         levels: Array = pixels.values[rows] * np.float32(WHITE / maxval)
         if pixels.alpha is not None:
             levels = WHITE - (WHITE - levels) * (pixels.alpha[rows, :, None] / np.float32(maxval))

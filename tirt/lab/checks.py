@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tirt.base import arrays, interruptions
+from tirt.base.errors import InputError
+from tirt.base.statistics import chi_squared
 from tirt.components.materials import pdf_scattering, sample_scattering
 from tirt.components.rays import Surface
 from tirt.description.scene import Camera, Material, Scene, Sphere
-from tirt.description.scene_files import load_scene
-from tirt.device import backend
-from tirt.device.prelude import Array, Template, ti, vec3
-from tirt.device.samplers import Sample, pixel_key, sampler_named, stride_for
-from tirt.host import arrays, interruptions
-from tirt.host.errors import InputError
-from tirt.host.statistics import chi_squared
+from tirt.formats.scene_files import load_scene
 from tirt.lab.traced import is_taichi_function
 from tirt.packing.scenes import pack
-from tirt.renders.options import SAMPLERS, choice, number_between
+from tirt.rendering.options import SAMPLERS, choice, number_between
+from tirt.runtime import backend
+from tirt.runtime.prelude import Array, Template, ti, vec3
+from tirt.sampling.samplers import Sample, pixel_key, sampler_named, stride_for
 from tirt.transport.world import upload_world
 
 FALSE_ALARMS = 1e-5

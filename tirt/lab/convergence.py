@@ -11,15 +11,17 @@ from typing import Any
 import numpy as np
 
 from tirt.api import render
-from tirt.description.scene_files import SceneSource, files_of, load_scene
-from tirt.host import files, images, interruptions, limits, sheets
-from tirt.host.arrays import Array
-from tirt.host.noise import DARK
-from tirt.host.statistics import fitted_slope
+from tirt.base import files, interruptions, limits
+from tirt.base.arrays import Array
+from tirt.base.statistics import fitted_slope
+from tirt.formats.scene_files import SceneSource, files_of, load_scene
+from tirt.images import sheets
+from tirt.images.relmse import DARK
+from tirt.images.sizes import shrunk
 from tirt.lab import crops
-from tirt.renders.backends import checked_backend, is_gpu
-from tirt.renders.options import INTEGRATORS, SAMPLERS, choices, resolve_options, whole_number
-from tirt.renders.result import Result
+from tirt.rendering.options import INTEGRATORS, SAMPLERS, choices, resolve_options, whole_number
+from tirt.rendering.result import Result
+from tirt.runtime.devices import checked_backend, is_gpu
 
 type Row = dict[str, Any]
 
@@ -70,12 +72,12 @@ def converge(
     target = None if out is None else files.checked_target(out, sheets.EXTENSIONS, files_of(scene, loaded))
     window = crops.checked_crop(crop, full, has_sheet=target is not None)
 
-    from tirt.device import backend as device
+    from tirt.runtime import backend as device
 
     with device.running(backend):
         on_cpu = not is_gpu(str(device.name()))
     shrinks = on_cpu and width is None and height is None
-    size = images.shrunk(full.width, full.height, CPU_PIXELS if shrinks else full.pixels)
+    size = shrunk(full.width, full.height, CPU_PIXELS if shrinks else full.pixels)
     top = math.isqrt(spp or (CPU_SPP if on_cpu else SPP)) ** 2  # a square, so that every sampler can take it
     counts = sorted({top, *(4**power for power in range(16) if 4**power <= top / 2)})
     seeds = (number % (limits.MAX_SEED + 1) for number in itertools.count(full.seed))

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tirt.description.identity import Identity
+from tirt.base.arrays import Array
+from tirt.base.errors import OptionError, quoted
+from tirt.description.digest import Identity
 from tirt.description.scene import Scene
-from tirt.host import images, sheets
-from tirt.host.arrays import Array
-from tirt.host.errors import OptionError, quoted
+from tirt.images import sheets, writing
 from tirt.packing.scenes import cropped, pack
-from tirt.renders.options import Options
+from tirt.rendering.options import Options
 
 SPP, REFERENCE_SPP = 64, 2048
 WIDTH, HEIGHT = 48, 36
@@ -59,7 +59,7 @@ def write_crops(
     scene: Scene, image: Options, reference_depth: int, methods: list[tuple[str, str]], crop: Crop, path: Path
 ) -> None:
     """A row for each integrator. Only the crop's own pixels are rendered."""
-    from tirt.transport import driver
+    from tirt.rendering import driver
 
     def rendered(**changes: Any) -> Array:
         options = replace(image, width=crop.width, height=crop.height, **changes)
@@ -67,7 +67,7 @@ def write_crops(
         result = driver.run(driver.Request(packed, Identity("crop", ""), options), None)
         if not result.finished:
             raise KeyboardInterrupt
-        return images.to_bytes(result.mean)
+        return writing.to_bytes(result.mean)
 
     reference = rendered(spp=REFERENCE_SPP, max_depth=reference_depth, seed=image.seed ^ 1)
     rows: dict[str, dict[str, Array]] = {}

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from tirt.host import limits
-from tirt.host.arrays import Array
-from tirt.host.errors import OptionError, quoted
-from tirt.renders.options import choice
+from tirt.base import limits
+from tirt.base.arrays import Array
+from tirt.base.errors import OptionError, quoted
+from tirt.rendering.options import choice
 
 DIRECTIONS = {"sphere": 4 * math.pi, "hemisphere": 2 * math.pi}
 SLACK = 16  # in steps of rounding

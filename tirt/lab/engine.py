@@ -9,16 +9,16 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from tirt.device import backend
-from tirt.device.exact_sums import UNIT
-from tirt.host import limits
-from tirt.host.arrays import Array
-from tirt.host.errors import InputError
+from tirt.base import limits
+from tirt.base.arrays import Array
+from tirt.base.errors import InputError
 from tirt.lab.estimate import Estimate, from_sums
 from tirt.lab.kernels import BAD_JOB, NO_JOB, Totals, keep_values, summing_kernel
 from tirt.lab.numbers import numbers_for
 from tirt.lab.sampling_plan import SamplingPlan
-from tirt.renders.backends import LAB_NEEDS
+from tirt.runtime import backend
+from tirt.runtime.devices import LAB_NEEDS
+from tirt.runtime.exact_sums import UNIT
 
 type Trial = Callable[..., Any]
 

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from tirt.host.arrays import Array
-from tirt.host.errors import InputError
+from tirt.base.arrays import Array
+from tirt.base.errors import InputError
 from tirt.lab.sampling_plan import SamplingPlan
 
 CRITICAL_SKEW = 2  # in its own standard errors, which are √(6 / replicates)

@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from tirt.device import backend as runtime
-from tirt.device import warps
-from tirt.device.bits import not_a_number
-from tirt.device.prelude import Template, ti
-from tirt.host import interruptions, limits
-from tirt.host.arrays import Array
-from tirt.host.errors import InputError, OptionError, quoted
+from tirt.base import interruptions, limits
+from tirt.base.arrays import Array
+from tirt.base.errors import InputError, OptionError, quoted
 from tirt.lab.domains import checked_domain
 from tirt.lab.engine import NotFinite, Trial, average, values_of
 from tirt.lab.estimate import Estimate
 from tirt.lab.kernels import as_vector
 from tirt.lab.sampling_plan import REPLICATES, SamplingPlan, plan_sampling
 from tirt.lab.traced import is_taichi_function, traced
-from tirt.renders.backends import LAB_NEEDS, checked_backend
+from tirt.runtime import backend as runtime
+from tirt.runtime.bits import not_a_number
+from tirt.runtime.devices import LAB_NEEDS, checked_backend
+from tirt.runtime.prelude import Template, ti
+from tirt.sampling import warps
 
 type Function = Callable[..., Any]
 type Shape = tuple[str, int, bool]  # what of a domain a kernel is compiled for

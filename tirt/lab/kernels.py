@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from tirt.device.exact_sums import ExactSums
-from tirt.device.prelude import Array, Template, ti
-from tirt.device.samplers import pixel_key
-from tirt.host import limits
+from tirt.base import limits
 from tirt.lab.numbers import sample_at
+from tirt.runtime.exact_sums import ExactSums
+from tirt.runtime.prelude import Array, Template, ti
+from tirt.sampling.samplers import pixel_key
 
 BLOCK = 128  # samples summed in the trial's own precision, before the sum goes on in double
 NO_JOB = 2**62

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from tirt.device import backend
-from tirt.device.bits import to_unit_interval
-from tirt.device.prelude import Template, ti
-from tirt.device.samplers import Independent, Sobol, random_words, sampler_named
-from tirt.host import limits
+from tirt.base import limits
 from tirt.lab.sampling_plan import PRECISIONS, SamplingPlan
+from tirt.runtime import backend
+from tirt.runtime.bits import to_unit_interval
+from tirt.runtime.prelude import Template, ti
+from tirt.sampling.samplers import Independent, Sobol, random_words, sampler_named
 
 LOW_BITS = 2**30  # dimension + this holds a double's low bits
 BENDS = 2**29  # and axis + this the axis's bend

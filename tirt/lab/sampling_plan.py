@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from tirt.host import limits
-from tirt.renders.options import SAMPLERS, choice, whole_number
+from tirt.base import limits
+from tirt.rendering.options import SAMPLERS, choice, whole_number
 
 PRECISIONS: dict[str, Any] = {"double": np.float64, "single": np.float32}
 REPLICATES = 32  # the standard error is then itself known to 13%

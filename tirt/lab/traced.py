@@ -7,7 +7,7 @@ helper redefined in a notebook, would silently go on integrating the first funct
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from tirt.device.prelude import Template, ti
+from tirt.runtime.prelude import Template, ti
 
 
 def is_taichi_function(value: object) -> bool:

@@ -5,14 +5,14 @@ from typing import Self
 
 import numpy as np
 
+from tirt.base.arrays import Array, cross, dot, length, unit
+from tirt.base.errors import quoted
 from tirt.description.scene import Dielectric, Metal
-from tirt.host.arrays import Array, cross, dot, length, unit
-from tirt.host.errors import quoted
 from tirt.packing.materials import LEAST_FUZZ, Materials
 from tirt.packing.shapes import Shapes
 from tirt.packing.tables import Columns
-from tirt.renders.options import Options
-from tirt.renders.rare_light import MOST_UNSEEN, RareLight
+from tirt.rendering.options import Options
+from tirt.rendering.rare_light import MOST_UNSEEN, RareLight
 
 HEAVY_PATH = 8  # past this throughput, `mixture` and `random-walk` follow the material, which adds no more
 MOST_THROUGHPUT = {"mixture": 2 * HEAVY_PATH, "random-walk": 4 * HEAVY_PATH}

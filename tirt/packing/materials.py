@@ -8,11 +8,11 @@ from typing import Any, get_args
 
 import numpy as np
 
+from tirt.base.arrays import Array, triples, unit
+from tirt.description.conversion import PAINT_KEYS
 from tirt.description.scene import Checker, Image, Light, Material, Noise, Paint, Table, Texture, paint_of, textures_in
-from tirt.description.scene_tables import PAINT_KEYS
 from tirt.description.texture_files import CHANNEL_BITS, WHITE, read_texels
-from tirt.host.arrays import Array, triples, unit
-from tirt.host.images import from_srgb
+from tirt.images.writing import from_srgb
 from tirt.packing.tables import Columns, Tables
 
 MATERIAL_KINDS, TEXTURE_KINDS = get_args(Material), get_args(Texture)

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from tirt.base import machine
+from tirt.base.arrays import Array, cross, unit
 from tirt.description.geometry import Bounds
 from tirt.description.scene import Camera, Lambertian, Light, Medium, Scene
-from tirt.host import machine
-from tirt.host.arrays import Array, cross, unit
-from tirt.packing import rooms
-from tirt.packing.grids import Grids
+from tirt.grid.builder import Grids
 from tirt.packing.light_sources import LightSources
 from tirt.packing.materials import Materials, rgb
 from tirt.packing.shapes import Shapes
 from tirt.packing.tables import Columns, Features, Packed, Tables
+from tirt.world import rooms
 
 SKY_NADIR, SKY_ZENITH = (1.0, 1.0, 1.0), (0.5, 0.7, 1.0)
 UNIFORM_STEPS = 2**24  # how many values a uniform number takes on the device

@@ -9,9 +9,9 @@ from typing import Self
 
 import numpy as np
 
+from tirt.base.arrays import Array, cross, dot, length, unit
 from tirt.description.geometry import Bounds, Boxes, Quads, Spheres
 from tirt.description.scene import Dielectric, Image, Scene
-from tirt.host.arrays import Array, cross, dot, length, unit
 from tirt.packing.materials import Materials
 from tirt.packing.tables import Columns
 

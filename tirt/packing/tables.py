@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from tirt.base.arrays import Array
 from tirt.description.scene import Scene
-from tirt.host.arrays import Array
-from tirt.renders.options import Options
-from tirt.renders.rare_light import RareLight
+from tirt.rendering.options import Options
+from tirt.rendering.rare_light import RareLight
 
 if TYPE_CHECKING:
     from tirt.packing.light_sources import LightSources

@@ -12,11 +12,11 @@ from tirt.components.materials import emitted, has_pdf, is_diffuse, pdf_scatteri
 from tirt.components.media import collide, transmittance
 from tirt.components.rays import Hit, Ray, lifted, rounding_error
 from tirt.description.scene import Medium
-from tirt.device import backend
-from tirt.device.bits import BELOW_ONE, is_finite
-from tirt.device.prelude import Record, Template, ti, vec2, vec3
-from tirt.device.warps import pdf_sphere, sample_sphere
 from tirt.packing.light_sources import HEAVY_PATH
+from tirt.runtime import backend
+from tirt.runtime.bits import BELOW_ONE, is_finite
+from tirt.runtime.prelude import Record, Template, ti, vec2, vec3
+from tirt.sampling.warps import pdf_sphere, sample_sphere
 from tirt.transport.intersection import intersect, sees, shade
 
 # What each of the sampler's dimensions is for. The last three repeat at every bounce.

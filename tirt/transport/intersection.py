@@ -2,15 +2,15 @@
 
 from tirt.components.faces import hit_shape, surface_at
 from tirt.components.flats import hit_box, hit_quad, hit_room
-from tirt.components.grid import walk
 from tirt.components.materials import MEDIUM, scatters
 from tirt.components.rays import FAR, Hit, Surface
 from tirt.components.spheres import at_time, hit_sphere
 from tirt.components.textures import colour_at
 from tirt.description.scene import Medium
-from tirt.device.prelude import Record, Several, Template, ti
-from tirt.device.tables import exists
+from tirt.grid.traversal import walk
 from tirt.packing.materials import TEXTURE_KINDS
+from tirt.runtime.prelude import Record, Several, Template, ti
+from tirt.runtime.tables import exists
 
 
 @ti.dataclass

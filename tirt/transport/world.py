@@ -6,15 +6,15 @@ from typing import Any
 from tirt.components.camera import Camera
 from tirt.components.faces import Face
 from tirt.components.flats import Box, Quad, Room
-from tirt.components.grid import Entry, Grid
 from tirt.components.lights import Background, Lamp
 from tirt.components.materials import Material
 from tirt.components.spheres import Sphere
 from tirt.components.textures import Texture
-from tirt.device import backend
-from tirt.device.prelude import ti, vec3
-from tirt.device.tables import Table, length_of, upload
+from tirt.grid.traversal import Entry, Grid
 from tirt.packing.tables import Columns, Features, Packed
+from tirt.runtime import backend
+from tirt.runtime.prelude import ti, vec3
+from tirt.runtime.tables import Table, length_of, upload
 
 RECORDS = {
     "camera": Camera,

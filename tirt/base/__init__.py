@@ -1,0 +1,1 @@
+"""What all the rest builds on: errors, limits, files, statistics and the machine. No Taichi."""

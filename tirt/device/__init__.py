@@ -1,1 +1,0 @@
-"""The Taichi runtime and the maths that runs on it: random numbers, samplers and warps."""

@@ -1,1 +1,0 @@
-"""Reads image files, for textures, `compare` and stored renders alike. No Taichi."""

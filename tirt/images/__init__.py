@@ -1,0 +1,1 @@
+"""Reads and writes image files, for textures, `compare` and stored renders alike. No Taichi."""

@@ -1,0 +1,118 @@
+"""Where a render goes. Samples that are not a finished image never replace a file, unless they continue it."""
+
+import contextlib
+import os
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from tirt.base import files
+from tirt.base.errors import InputError, OptionError, RenderWarning
+from tirt.description.digest import Identity
+from tirt.images import writing
+from tirt.rendering import render_files, saving
+from tirt.rendering.options import Options
+from tirt.rendering.result import Result, difference
+
+SHORTEST_INTERVAL, LONGEST_INTERVAL = 2, 60  # in seconds, between checkpoints
+
+
+@contextlib.contextmanager
+def opened(
+    out: files.PathName | None, gamma: str | float | None, resume: bool, inputs: Iterable[Path]
+) -> Iterator["Output | None"]:
+    """The place for a render that reads `inputs`. An .exr file is that render's alone until the block ends."""
+    inputs = [] if out is None else list(inputs)
+    path = writing.optional_output(out, gamma, inputs)
+    if path and writing.is_exr(path):
+        with files.locked(path):
+            yield Checkpoints(path, resume, inputs)
+    elif resume:
+        raise OptionError("resume", "continues an .exr file, so it needs one as --out")
+    else:
+        yield Output(path, gamma) if path else None
+
+
+class Output:
+    """An image file, written when the render ends."""
+
+    def __init__(self, path: Path, gamma: str | float | None) -> None:
+        self.path, self.gamma = path, gamma
+
+    def save(self, result: Result) -> Path:
+        path = self.path if result.finished else files.free_name(self.path, f"{self.path.stem}.partial-")
+        return saving.save(result, path, self.gamma)
+
+
+class Checkpoints(Output):
+    """An .exr file, written all along. If it holds another image, checkpoints go beside it until the end."""
+
+    def __init__(self, path: Path, resume: bool, inputs: Iterable[Path]) -> None:
+        super().__init__(path, None)
+        self.resume, self.beside = resume, path.with_stem(f"{path.stem}.checkpoint")
+        needs_beside = os.path.exists(self.beside) or (path.exists() and not resume)
+        self.checkpoint = writing.checked_output(self.beside, None, inputs) if needs_beside else path
+        if resume and needs_beside and self._is_further_on():
+            self.checkpoint = path
+        self.earlier = render_files.load_render(self.checkpoint) if resume and self.checkpoint.exists() else None
+        self._started = self._last = self._took = 0.0
+
+    def _is_further_on(self) -> bool:
+        """Whether the checkpoint beside the file is only a stray: an earlier state of the render in it."""
+        main, stray = saving.record_in(self.path), saving.record_in(self.beside)
+        if not main or not stray or main.seeds != stray.seeds or saving.samples_in(main) < saving.samples_in(stray):
+            return False
+        is_wanted = saving.work_in(main, stray.scene, stray.options) or main.position.spp >= stray.options.spp
+        return bool(is_wanted) and not difference(main, stray.scene, stray.options, *saving.METHOD)
+
+    def guard(self, scene: Identity, options: Options) -> None:
+        """Refuses a render that would destroy work, or cannot continue it."""
+        if not self.resume:
+            for path in (self.checkpoint, self.path):
+                if (old := saving.record_in(path)) and (work := saving.work_in(old, scene, options)):
+                    advice = "continue it with --resume, or delete it or choose another name"
+                    raise OptionError("out", f"{path} holds {work}; {advice}")
+        elif not (earlier := self.earlier):
+            warnings.warn(f"there is no {self.path} to resume, so this starts it", RenderWarning, stacklevel=3)
+        elif len(earlier.seeds) > 1:
+            raise InputError(self.checkpoint, "is a merge; to add to it, render another seed and merge again")
+        elif other := difference(earlier, scene, options, *saving.METHOD, "seed"):
+            raise InputError(self.checkpoint, f"cannot be resumed, as it has {other}")
+        else:
+            saving.refuse_to_lose_work(self.path, scene, options, earlier.seeds, saving.samples_in(earlier))
+        for path in (self.path, self.beside):
+            files.remove_leftovers(path)
+
+    def offer(self, snapshot: Callable[[], Result]) -> None:
+        """Called between launches."""
+        now = time.perf_counter()
+        if not self._started:
+            self._started = self._last = now
+        if self._is_due(now):
+            try:
+                self._save_unfinished(snapshot(), or_beside=False)
+            except InputError as error:  # there may be room again later
+                warnings.warn(f"no checkpoint, but the render goes on: {error}", RenderWarning, stacklevel=2)
+            self._last, self._took = now, time.perf_counter() - now
+
+    def _is_due(self, now: float) -> bool:
+        """Often at first and then once a minute, unless writing would take more than a twentieth of the time."""
+        interval = min(max((self._last - self._started) / 4, SHORTEST_INTERVAL), LONGEST_INTERVAL)
+        return now - self._last >= max(interval, 20 * self._took)
+
+    def save(self, result: Result) -> Path:
+        if not result.finished:
+            return self._save_unfinished(result, or_beside=True)
+        path = saving.save(result, self.path)
+        with contextlib.suppress(OSError):
+            self.beside.unlink()
+        return path
+
+    def _save_unfinished(self, result: Result, or_beside: bool) -> Path:
+        if self.checkpoint == self.path:
+            try:
+                return saving.save(result, self.path, or_beside=False)
+            except files.CannotReplace:  # so it goes where `--resume` will find it
+                self.checkpoint = self.beside
+        return saving.save(result, self.beside, or_beside=or_beside)

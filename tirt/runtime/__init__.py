@@ -1,0 +1,1 @@
+"""Starts Taichi, and holds tables and maths on the device."""

@@ -1,0 +1,72 @@
+"""Roots and sines, by whichever instructions the backend is quickest with. Each keeps the precision of its argument."""
+
+import math
+from typing import Any
+
+from tirt.runtime import backend
+from tirt.runtime.prelude import Template, ti, vec3
+
+# The Taylor series of sin(πx) / x and cos(πx) in x², which reach single precision for |x| ≤ 1/2.
+_TERMS = [(-1) ** (n // 2) * math.pi**n / math.factorial(n) for n in range(14)]
+SINE, COSINE = _TERMS[1::2], _TERMS[::2]
+
+
+@ti.func
+def fast_sqrt(x: Template) -> Any:
+    """A GPU has an instruction for 1/√x, and `ti.sqrt` spends ten on the last bit. A CPU has one for √x."""
+    if ti.static(backend.name() == "cpu"):
+        return ti.sqrt(ti.max(x, 0))
+    else:
+        return x * ti.rsqrt(ti.max(x, 1e-30))
+
+
+@ti.func
+def unit(vector: Template) -> Any:
+    """Unlike `normalized`, zero for zero."""
+    return vector * ti.rsqrt(ti.max(vector.norm_sqr(), 1e-36))
+
+
+@ti.func
+def on_unit_circle(u: Template) -> Any:
+    """At the angle 2πu - π, where a GPU's fast sine is most accurate."""
+    if ti.static(backend.name() == "cpu" and ti.cfg.default_fp == ti.f32):  # a call to libm spills every register
+        x = u - 0.5
+        sine, cosine = x * _series(SINE, x * x), _series(COSINE, x * x)  # of half the angle
+        return ti.Vector([cosine * cosine - sine * sine, 2 * sine * cosine])
+    else:
+        angle = math.tau * u - math.pi
+        return ti.Vector([ti.cos(angle), ti.sin(angle)])
+
+
+@ti.func
+def _series(c: Template, x: Template) -> Any:
+    """In Estrin's order, whose products do not wait for each other."""
+    x2 = x * x
+    return (c[0] + c[1] * x + (c[2] + c[3] * x) * x2) + (c[4] + c[5] * x + c[6] * x2) * (x2 * x2)
+
+
+@ti.func
+def lesser(a: Template, b: Template) -> Any:
+    """`ti.min`, but a NaN may win. A CPU takes several times longer to rule that out than to compare."""
+    if ti.static(backend.name() == "cpu"):
+        return ti.select(a < b, a, b)
+    else:
+        return ti.min(a, b)
+
+
+@ti.func
+def greater(a: Template, b: Template) -> Any:
+    if ti.static(backend.name() == "cpu"):
+        return ti.select(a > b, a, b)
+    else:
+        return ti.max(a, b)
+
+
+@ti.func
+def least(v: vec3) -> ti.f32:
+    return lesser(lesser(v.x, v.y), v.z)
+
+
+@ti.func
+def greatest(v: vec3) -> ti.f32:
+    return greater(greater(v.x, v.y), v.z)
