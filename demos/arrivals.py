@@ -20,10 +20,10 @@ SAMPLERS = {"plain": "independent", "stratified": "stratified"}
 class Experiment:
     title: str
     exact: float
-    trial: Callable[..., Any]  # gives a point of the square or a direction, and then its estimate
+    trial: Callable[..., Any]  # returns a point of the square or a direction, followed by that sample's estimate
 
     def round(self, lab: Lab) -> dict[str, Array]:
-        """A row for each point. They are shuffled, or a grid would fill stripe by stripe."""
+        """One round of points for each sampler, a row each, shuffled or else a grid would fill stripe by stripe."""
         count = math.isqrt(lab.samples) ** 2
         order = np.random.default_rng(lab.seed).permutation(count)
         return {

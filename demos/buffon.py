@@ -16,7 +16,7 @@ BOARDS, NEEDLES_DRAWN = 6, 120
 
 @ti.func
 def drop(numbers: Template, sample: Template) -> Any:
-    """A needle's centre and direction. An angle would need π; a point in the disk does not."""
+    """A random needle's centre and direction. A point in the disk gives the direction, as an angle would need π."""
     point, _ = by_rejection(numbers, sample, 2, 1)
     centre, direction = BOARDS * numbers.draw(sample, 0), point.normalized()
     return ti.Vector([centre.x, centre.y, direction.x, direction.y])

@@ -1,4 +1,4 @@
-"""The curse of dimension: at one budget, quadrature's points thin out along each axis. Monte Carlo has no axes."""
+"""The curse of dimensionality: at a fixed budget, quadrature has ever fewer points per axis. Monte Carlo is immune."""
 
 import math
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from tirt.runtime.prelude import Template, ti
 
 DIMENSIONS = (1, 2, 4, 8, 16)
 SAMPLERS = {"plain": "independent", "stratified": "stratified", "Sobol": "sobol"}
-GAUSS_ORDER = 16  # more points than this go into panels
+GAUSS_ORDER = 16  # with more points than this, the rule is repeated over panels
 
 
 @ti.func
@@ -27,7 +27,7 @@ def arches(x: Template) -> Any:
 
 
 def trapezoid(points: int) -> tuple[Array, Array]:
-    """Nodes and weights on [0, 1]. With one point it is the midpoint rule."""
+    """The trapezoid rule's nodes and weights on [0, 1]. With one point it is the midpoint rule."""
     if points == 1:
         return gauss(1)
     weights = np.ones(points) / (points - 1)
@@ -59,7 +59,7 @@ def run(lab: Lab) -> Report:
 
 def _rows(lab: Lab, dimensions: int) -> Iterator[Row]:
     for name, rule in (("trapezoid", trapezoid), ("Gauss", gauss)):
-        # On a product, a grid's sum is the product of the sums along its axes.
+        # The integrand is separable, so the sum over a grid is the product of the sums along its axes.
         axes = [rule(side) for side in largest_grid(lab.samples, dimensions)]
         estimate = math.prod(float(np.sum(weights * math.pi / 2 * np.sin(math.pi * nodes))) for nodes, weights in axes)
         yield {"method": name, "points": math.prod(len(nodes) for nodes, _ in axes), **against(1, estimate, math.nan)}

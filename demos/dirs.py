@@ -12,7 +12,7 @@ from tirt.sampling import warps
 
 POINTS = 200
 WARPS = {"sphere": warps.sample_sphere, "hemisphere": warps.sample_hemisphere, "cosine": warps.sample_cosine}
-LONGER_ON_A_GPU = 16  # or starting the kernel would take as long as running it
+LONGER_ON_A_GPU = 16  # times the samples; with fewer, launching the kernel would take as long as running it
 
 
 @ti.func
@@ -45,7 +45,7 @@ def _by_rejection(numbers: Template, sample: Template) -> vec3:
 
 
 def consuming(direction: Callable[..., Any], all_three: bool) -> Any:
-    """A trial whose mean over the sphere is 1."""
+    """A trial to time, which uses all three coordinates of a direction or only z. Its mean over the sphere is 1."""
 
     @ti.func
     def trial(numbers: Template, sample: Template) -> Any:

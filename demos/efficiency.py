@@ -24,7 +24,7 @@ def antithetic(x: Template) -> Any:
 
 @ti.func
 def control_variate(x: Template) -> Any:
-    """Subtracts a line whose integral is zero."""
+    """eˣ minus the control variate x - 1/2, whose integral is zero."""
     return ti.exp(x) - (x - 0.5)
 
 
@@ -45,7 +45,7 @@ def wavy_pdf(x: Template) -> Any:
 
 @ti.func
 def wavy_inverse(u: Template) -> Any:
-    """This CDF has no inverse in closed form."""
+    """Inverts the CDF of `wavy_pdf` by bisection, as it has no inverse in closed form."""
     x, step = 0.5, 0.25
     for _ in range(BISECTIONS):
         x += ti.select((x + WAVE * (1 - ti.cos(x))) / WAVE_AREA < u, step, -step)

@@ -47,7 +47,7 @@ def run(lab: Lab) -> Report:
 
 
 def forever(lab: Lab, show: Callable[[Row], object]) -> Report:
-    """Shows the running estimate until Ctrl-C. In double precision, as an hour's error is below single's rounding."""
+    """Shows a running estimate until Ctrl-C. It uses doubles, as after an hour the error is below float32 rounding."""
 
     def batches() -> Iterator[int]:
         size = FIRST_BATCH

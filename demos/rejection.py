@@ -13,12 +13,12 @@ from tirt.runtime.prelude import Several, Template, ti
 SHAPES = {"disk": (2, math.pi / 4), "ball": (3, math.pi / 6)}  # dimensions, and the chance that a try is kept
 LANES = 32
 DRAWS_PER_LANE = 2**16
-BINS = 8  # the last holds all the longer runs
+BINS = 8  # of the histogram of tries; the last bin also holds all higher counts
 
 
 @ti.func
 def by_rejection(numbers: Template, sample: Template, dimensions: Template, first_draw: ti.i32) -> Several:
-    """The book's `random_in_unit_disk` and `random_in_unit_sphere`, and how many tries it took."""
+    """A point by rejection, as in the book's `random_in_unit_disk` and `random_in_unit_sphere`, and the tries taken."""
     point, tries = ti.Vector.zero(float, dimensions), 0
     while True:
         point = 2 * numbers.point(sample, dimensions, first_draw + 2 * tries) - 1
@@ -80,7 +80,7 @@ def _trials(dimensions: int, useful: float) -> Several:
 
     @ti.func
     def one_warp(numbers: Template, sample: Template) -> Any:
-        """The lanes' mean and most tries, and the difference whose error is that of their ratio."""
+        """The mean and maximum tries over a warp's lanes, and a residual that gives their ratio's standard error."""
         total, most = 0, 0
         for lane in range(LANES):
             _, tries = by_rejection(numbers, sample, dimensions, lane * DRAWS_PER_LANE)

@@ -18,7 +18,7 @@ class Table:
     name: str
     title: str
     rows: list[Row]
-    lesson: str  # what to see in it
+    lesson: str  # what the reader should learn from the table
 
     def column(self, key: str, **where: object) -> list[Any]:
         return [row[key] for row in self.rows if where.items() <= row.items()]
@@ -64,7 +64,7 @@ def against(exact: float, estimate: float, stderr: float) -> Row:
 
 
 def errors_against(table: Table, count: str) -> list[Series]:
-    """A table's errors beside its standard errors."""
+    """Two series to plot against the column `count`: a table's absolute errors and its standard errors."""
     counts = table.column(count)
     return [
         Series("|error|", counts, np.abs(table.column("error"))),

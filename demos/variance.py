@@ -24,7 +24,7 @@ def sample_variances(x: Template) -> Any:
 
 @ti.func
 def guesses_at_the_top(x: Template) -> Any:
-    """Two estimators of where uniform numbers end, which is at 1, and then their squared errors."""
+    """Two estimators of the upper end of a uniform distribution, which is 1, followed by their squared errors."""
     twice_the_mean, largest = 2 * x.sum() / FEW, x.max()
     return ti.Vector([twice_the_mean, largest, (twice_the_mean - 1) ** 2, (largest - 1) ** 2])
 

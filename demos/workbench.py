@@ -1,4 +1,4 @@
-"""The engine as the demos call it: every experiment gets a seed of its own, drawn from the user's."""
+"""The demos' interface to the integration engine. Each experiment gets its own seed, drawn from the user's."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -1,1 +1,1 @@
-"""What all the rest builds on: errors, limits, files, statistics and the machine. No Taichi."""
+"""Utilities for all other packages: errors, limits, files, statistics and hardware. None imports Taichi."""

@@ -1,4 +1,4 @@
-"""NumPy arrays, and vectors along their last axis."""
+"""Vector maths on NumPy arrays. The last axis holds x, y and z."""
 
 import itertools
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ def dot(a: Array, b: Array) -> Array:
 
 
 def cross(a: Array, b: Array) -> Array:
-    """As `np.cross`, whose overhead would be a large part of packing a small scene."""
+    """The cross product. The overhead of `np.cross` would be a large part of packing a small scene."""
     return np.asarray(a[..., _NEXT] * b[..., _LAST] - a[..., _LAST] * b[..., _NEXT])
 
 

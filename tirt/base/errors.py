@@ -1,4 +1,4 @@
-"""Bad input and warnings, and the words that describe them."""
+"""Exceptions for bad input, warnings, and helpers that word their messages."""
 
 import difflib
 import itertools
@@ -9,7 +9,7 @@ from collections.abc import Iterable
 LONGEST_QUOTE = 120
 MOST_NAMES_LISTED = 12
 MOST_NAMES_COMPARED = 10_000
-# What the books and other programs call things. By spelling alone, `gpu` would be taken for `cpu`.
+# Synonyms from the books and other programs, for suggestions. By spelling alone, `gpu` would suggest `cpu`.
 OTHER_NAMES = {
     "spp": ("samples", "samples_per_pixel"),
     "samples": ("spp", "n"),
@@ -45,11 +45,11 @@ class InputError(ValueError):
 
 
 class RenderWarning(UserWarning):
-    """The work went ahead, with something that the user should know."""
+    """A problem that did not stop the work, but that the user should know about."""
 
 
 class OptionError(InputError):
-    """Bad input whose place is a keyword argument, which the command line shows as a flag."""
+    """A bad keyword argument. `place` is its name, which the command line shows as a flag."""
 
 
 def printable(text: object) -> str:
@@ -58,18 +58,18 @@ def printable(text: object) -> str:
 
 
 def quoted(value: object) -> str:
-    """Short, whatever it holds."""
+    """The `repr` of any value, cut short enough for an error message."""
     text = _short.repr(value)
     return text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}..."
 
 
 def folded(name: object) -> str:
-    """The same for names that differ only in letter case, or in how their accents are encoded."""
+    """A key for comparing names that ignores letter case and how accents are encoded."""
     return unicodedata.normalize("NFC", str(name)).casefold()
 
 
 def did_you_mean(name: object, valid: Iterable[str]) -> str:
-    """A clause that offers the nearest valid name, or nothing if none is near."""
+    """A "; did you mean ...?" clause with the nearest valid name, or "" if none is near."""
     typed, names = _bare(name)[:100], {_bare(each): each for each in itertools.islice(valid, MOST_NAMES_COMPARED)}
     nearest = [ours for ours, others in OTHER_NAMES.items() if ours in names and typed in others]
     nearest += difflib.get_close_matches(typed, names, n=1, cutoff=0.6)
@@ -77,7 +77,7 @@ def did_you_mean(name: object, valid: Iterable[str]) -> str:
 
 
 def _bare(name: object) -> str:
-    """Without a flag's dashes, which would make all flags look alike."""
+    """A name in lower case and without leading dashes, which would make all flags look alike."""
     return str(name).lower().lstrip("-").replace("-", "_")
 
 

@@ -1,4 +1,4 @@
-"""Opens files to read, and writes files so that they are whole or untouched, and no work is lost."""
+"""Reads files with clear errors, and writes them atomically so that a failure loses no work."""
 
 import contextlib
 import io
@@ -23,12 +23,12 @@ class TargetIsInput(InputError):
 
 
 class CannotReplace(InputError):
-    """The new file was written, but the old one would not give way."""
+    """The new file was written, but could not be renamed over the old one."""
 
 
 @contextlib.contextmanager
 def reading(path: Path, hint: Callable[[], str] = str) -> Iterator[io.BufferedReader]:
-    """`hint` gives a clause to add if there is no such file."""
+    """Opens a file to read, turning OSError into InputError. `hint()` is appended to "no such file"."""
     try:
         with path.open("rb") as file:
             yield file
@@ -39,13 +39,13 @@ def reading(path: Path, hint: Callable[[], str] = str) -> Iterator[io.BufferedRe
 
 
 def version(path: str) -> tuple[int, ...]:
-    """Changes whenever the file does, for a cache's key."""
+    """A cache key that changes whenever the file does."""
     status = os.stat(path)
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns  # on Windows, ctime is its birth
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns  # Windows's ctime is the creation time
 
 
 def checked_target(path: PathName, extensions: Sequence[str], inputs: Iterable[PathName]) -> Path:
-    """The path of a file that has one of these extensions, that `write` can write, and that is none of `inputs`."""
+    """Checks an output path: it must have one of `extensions`, be writable, and be none of `inputs`."""
     target = Path(os.path.expanduser(path))
     if not target.suffix:
         raise InputError(path, f"add an extension, such as {extensions[0]}")
@@ -53,26 +53,26 @@ def checked_target(path: PathName, extensions: Sequence[str], inputs: Iterable[P
         raise InputError(path, unknown("extension", target.suffix, extensions))
     with _writing(target) as real:
         _check_replaceable(real)
-        with tempfile.TemporaryDirectory(prefix=_own_prefix(real), dir=real.parent) as folder:
-            Path(folder, real.name).touch()  # the disk may not take such a name
+        with tempfile.TemporaryDirectory(prefix=_temp_prefix(real), dir=real.parent) as folder:
+            Path(folder, real.name).touch()  # the file system may reject the name
     if target.exists() and any(os.path.exists(each) and target.samefile(each) for each in inputs):
         raise TargetIsInput(path, "is one of the files that are read, so it is not replaced; choose another name")
     return target
 
 
 def free_name(path: Path, stem: str) -> Path:
-    """`path` if nothing has that name, and else the first free one of `stem` and a number."""
+    """An unused file name: `path` if it is free, or else `stem` followed by the lowest free number."""
     others = (path.with_stem(f"{stem}{number}") for number in itertools.count(1))
     return next(name for name in itertools.chain([path], others) if not os.path.lexists(name))
 
 
 def write(path: Path, fill: Callable[[BinaryIO], object], or_beside: bool = True) -> Path:
-    """`fill` writes a file, which takes the place of `path` once it is complete. Returns where it ended up.
+    """Writes a file atomically: `fill` writes a temporary file, which then replaces `path`. Returns the final path.
 
-    Windows cannot replace a file that a viewer holds open. Then the new one gets a name beside it.
+    Windows cannot replace a file that a viewer holds open. With `or_beside`, the new file then gets another name.
     """
     with _writing(path) as real, contextlib.ExitStack() as cleanup:
-        staged = real.with_name(f"{_own_prefix(real)}{os.urandom(4).hex()}.part")
+        staged = real.with_name(f"{_temp_prefix(real)}{os.urandom(4).hex()}.part")
         cleanup.callback(staged.unlink, missing_ok=True)
         with staged.open("xb") as file:
             if real.is_file():
@@ -96,11 +96,11 @@ def write(path: Path, fill: Callable[[BinaryIO], object], or_beside: bool = True
 
 @contextlib.contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Keeps other processes and threads from writing a file. The system lifts the lock if this one is killed."""
+    """Locks a file against other processes and threads. The system releases the lock if this process is killed."""
     import filelock
 
     with _writing(path) as real:
-        lock = filelock.FileLock(real.with_name(f"{_own_prefix(real)}lock"), blocking=False, is_singleton=True)
+        lock = filelock.FileLock(real.with_name(f"{_temp_prefix(real)}lock"), blocking=False, is_singleton=True)
         try:
             lock.acquire()
         except filelock.Timeout:
@@ -115,20 +115,20 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def remove_leftovers(path: Path) -> None:
-    """Of a process that was killed while it replaced this file."""
+    """Deletes the temporary files left by a process that was killed while it wrote `path`."""
     real = Path(os.path.realpath(path))
-    for leftover in real.parent.glob(f"{_own_prefix(real)}*.part"):
+    for leftover in real.parent.glob(f"{_temp_prefix(real)}*.part"):
         with contextlib.suppress(OSError):
             leftover.unlink()
 
 
-def _own_prefix(real: Path) -> str:
-    return f".tirt-{zlib.crc32(os.fsencode(real.name.casefold())):08x}-"  # the name itself may be too long
+def _temp_prefix(real: Path) -> str:
+    return f".tirt-{zlib.crc32(os.fsencode(real.name.casefold())):08x}-"  # a hash, as the name may be too long
 
 
 @contextlib.contextmanager
 def _writing(path: Path) -> Iterator[Path]:
-    """Gives the file that `path` really names, and puts the system's errors into words."""
+    """Yields `path` with its links resolved, and turns an OSError in the block into an InputError."""
     try:
         real = Path(os.path.realpath(path))
         if not real.parent.is_dir():
@@ -146,11 +146,11 @@ def _check_replaceable(real: Path) -> None:
 
 
 def _copy_permissions(old: Path, new: Path) -> None:
-    """Before anything private is in the new file. Only root may give a file away, and some disks keep no modes."""
+    """Copies owner and mode, before private data is written. Only root may change owners; some disks lack modes."""
     if sys.platform != "win32":
         status = old.stat()
         for owner in ((-1, status.st_gid), (status.st_uid, -1)):
             with contextlib.suppress(OSError):
                 os.chown(new, *owner)
         with contextlib.suppress(OSError):
-            shutil.copystat(old, new)  # with its access lists
+            shutil.copystat(old, new)  # including access control lists

@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM: neither lost, nor let into work that must not be left half done."""
+"""Handles Ctrl-C and SIGTERM so that they are never lost, and never interrupt work that must finish."""
 
 import contextlib
 import signal
@@ -9,13 +9,13 @@ from typing import Any
 from tirt.base.errors import InputError
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
-_heard: list[int] = []
+_received: list[int] = []
 _outermost = threading.Lock()
 
 
 @contextlib.contextmanager
 def held(drop: bool = False) -> Iterator[None]:
-    """They wait for the end of the block. `drop` ignores them."""
+    """Delays Ctrl-C and SIGTERM until the block ends, or with `drop` ignores them."""
     arrived: list[int] = []
     with _handled_by(lambda number, _: arrived.append(number)):
         yield
@@ -25,14 +25,14 @@ def held(drop: bool = False) -> Iterator[None]:
 
 @contextlib.contextmanager
 def remembered() -> Iterator[None]:
-    """For a command or a public function: a KeyboardInterrupt from one ends it, whoever swallows that."""
+    """Makes Ctrl-C end a command or public function even if code inside it swallows the KeyboardInterrupt."""
     before: dict[int, Any] = {number: signal.getsignal(number) for number in SIGNALS}
 
     def interrupt(number: int, frame: object) -> None:
         try:
             before[number](number, frame)
         except KeyboardInterrupt:
-            _heard.append(number)
+            _received.append(number)
             raise
 
     if threading.current_thread() is not threading.main_thread() or not _outermost.acquire(blocking=False):
@@ -41,21 +41,21 @@ def remembered() -> Iterator[None]:
     try:
         with _handled_by(interrupt):
             yield
-        if _heard:
+        if _received:
             raise KeyboardInterrupt
     except Exception as error:
-        # A module that one cuts short fails to load in many ways. A failure to save must still be told.
-        if _heard and not isinstance(error, InputError | OSError):
+        # An interrupted import can raise almost any exception. A failure to save must still be reported.
+        if _received and not isinstance(error, InputError | OSError):
             raise KeyboardInterrupt from error
         raise
     finally:
-        _heard.clear()
+        _received.clear()
         _outermost.release()
 
 
 @contextlib.contextmanager
 def sigterm_as_ctrl_c() -> Iterator[None]:
-    """Batch systems end a job with it."""
+    """Makes SIGTERM, with which batch systems end a job, raise KeyboardInterrupt."""
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
@@ -64,9 +64,9 @@ def sigterm_as_ctrl_c() -> Iterator[None]:
 
 
 def repeat() -> None:
-    """Sends again one that has not stopped the work: Taichi's decorators and compiler have bare `except` clauses."""
-    if _heard and threading.current_thread() is threading.main_thread():
-        signal.raise_signal(_heard[0])
+    """Raises a swallowed Ctrl-C or SIGTERM again. Taichi's decorators and compiler have bare `except` clauses."""
+    if _received and threading.current_thread() is threading.main_thread():
+        signal.raise_signal(_received[0])
 
 
 @contextlib.contextmanager

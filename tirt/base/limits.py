@@ -1,4 +1,4 @@
-"""The sizes past which tirt refuses. docs/limits.md states them for users."""
+"""The limits on what tirt accepts. docs/limits.md states them for users."""
 
 MAX_SIDE = 16_384
 MAX_PIXELS = 8192 * 8192
@@ -30,7 +30,7 @@ MAX_IOR = 1000
 
 
 def image_too_large(width: int, height: int) -> str | None:
-    """Why an image of this size is refused, if it is."""
+    """The error message if an image of this size is past the limits, or else None."""
     if max(width, height) <= MAX_SIDE and width * height <= MAX_PIXELS:
         return None
     return f"{width} x {height} is past the limit of {MAX_SIDE:,} pixels a side and {MAX_PIXELS:,} in all"

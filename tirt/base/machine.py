@@ -1,4 +1,4 @@
-"""What this computer offers, found without starting Taichi."""
+"""Queries the hardware and the operating system, without starting Taichi."""
 
 import contextlib
 import ctypes
@@ -34,14 +34,14 @@ def cuda_device() -> str | None:
 
 @functools.cache
 def cuda_processors() -> int:
-    """That GPU's multiprocessors."""
+    """The number of streaming multiprocessors on the first NVIDIA GPU."""
     count = ctypes.c_int()
     _call_cuda("cuDeviceGetAttribute", ctypes.byref(count), 16, 0)
     return count.value
 
 
 def missing_cuda_link() -> str | None:
-    """Taichi looks for the driver under a name that WSL and some containers lack. Says so, if that is the case."""
+    """Advice for the user if libcuda.so is missing. Taichi needs that name, which WSL and some containers lack."""
     if sys.platform == "linux":
         try:
             ctypes.CDLL("libcuda.so")
@@ -54,14 +54,14 @@ def missing_cuda_link() -> str | None:
 
 
 def free_on_cuda() -> int:
-    """In bytes."""
+    """The free GPU memory, in bytes."""
     free, total = ctypes.c_size_t(), ctypes.c_size_t()
     _call_cuda("cuMemGetInfo_v2", ctypes.byref(free), ctypes.byref(total))
     return free.value
 
 
 def wake_cuda(backend: str) -> None:
-    """Makes, on another thread, the CUDA context that Taichi will ask for, while this one imports Taichi."""
+    """Creates the CUDA context on a background thread, so that it overlaps with importing Taichi."""
     if backend.lower() in ("auto", "cuda"):
         threading.Thread(target=_cuda_context).start()
 
@@ -76,7 +76,7 @@ def copy_from_cuda(to_address: int, from_address: int, size: int) -> None:
 
 @contextlib.contextmanager
 def pinned(array: Any) -> Iterator[None]:
-    """Lets the GPU write straight to a NumPy array, four times as fast. If the driver declines, copies still work."""
+    """Page-locks a NumPy array, so GPU copies to it are four times as fast. If the driver declines, they still work."""
     address = ctypes.c_uint64(array.ctypes.data)
     with contextlib.ExitStack() as undo:
         with contextlib.suppress(RuntimeError):
@@ -87,7 +87,7 @@ def pinned(array: Any) -> Iterator[None]:
 
 @functools.cache
 def _cuda_context() -> ctypes.c_void_p:
-    """The one that Taichi uses too."""
+    """The GPU's primary context, which Taichi uses too."""
     context = ctypes.c_void_p()
     if driver := _cuda_driver():
         driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0)
@@ -111,7 +111,7 @@ def cpu_device() -> str:
 
 
 def check_display(instead: str) -> None:
-    """`instead` says what to do without one."""
+    """Raises InputError if there is no display for a window. `instead` tells the user what to do then."""
     if sys.platform == "linux":
         x11 = ctypes.CDLL("libX11.so.6")
         x11.XOpenDisplay.restype = ctypes.c_void_p
@@ -130,7 +130,7 @@ def cache_folder() -> Path:
 
 
 def path_for_taichi(path: str) -> str:
-    """On Windows, Taichi crashes on a path that is not ASCII. Most files have a short name that is; else OSError."""
+    """The path in ASCII on Windows, where Taichi crashes on others: its 8.3 short name, or OSError if it has none."""
     if sys.platform == "win32" and not path.isascii():
         short = ctypes.create_unicode_buffer(2**15)
         if not ctypes.windll.kernel32.GetShortPathNameW(path, short, len(short)) or not short.value.isascii():
@@ -140,7 +140,7 @@ def path_for_taichi(path: str) -> str:
 
 
 def plain_temporary_folder() -> str | None:
-    """One whose path Taichi can take. On Windows the usual one has the user's name in it."""
+    """A temporary folder whose path Taichi accepts. On Windows the usual one contains the user's name."""
     try:
         return path_for_taichi(tempfile.gettempdir())
     except OSError:
@@ -167,7 +167,7 @@ def environment(**variables: str | None) -> Iterator[None]:
 
 @contextlib.contextmanager
 def collector_paused() -> Iterator[None]:
-    """While millions of objects are made, Python would search them all for cycles again and again."""
+    """Pauses the garbage collector, which would search for cycles again and again as millions of objects are made."""
     was_running = gc.isenabled()
     gc.disable()
     try:

@@ -4,7 +4,7 @@ import contextlib
 import sys
 from pathlib import Path
 
-# A container's or a batch job's limit, its use, and the part of that which is only cached files.
+# For cgroups v2 and v1 (containers, batch jobs): the root, and the names of the limit, the usage and its file cache.
 CONTROL_GROUPS = {
     "": ("/sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"),
     "memory": ("/sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
@@ -12,7 +12,7 @@ CONTROL_GROUPS = {
 
 
 def free_on_host() -> int:
-    """In bytes. Past it, the system would rather kill the process than refuse."""
+    """The main memory still available, in bytes. Past it, the system tends to kill the process rather than refuse."""
     import psutil
 
     free = [psutil.virtual_memory().available + psutil.swap_memory().free]

@@ -1,4 +1,4 @@
-"""Tests and fits that the demos and the test suite share."""
+"""Statistical tests and fits that the demos and the test suite share."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,7 +21,7 @@ def chi_squared(counts: ArrayLike, expected: ArrayLike, variance: ArrayLike = 0)
 
 
 def fitted_slope(counts: ArrayLike, errors: ArrayLike) -> tuple[float, float]:
-    """The power of the count at which the RMS error falls, and its standard error.
+    """The slope of log RMS error against log sample count, and that slope's standard error.
 
     `errors` has a row of independent runs for each count.
     """

@@ -1,4 +1,4 @@
-"""Tables as text."""
+"""Formats tables as plain text."""
 
 import re
 from collections.abc import Mapping, Sequence

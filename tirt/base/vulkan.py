@@ -12,7 +12,7 @@ from tirt.base.errors import InputError, quoted
 INTEGRATED, DISCRETE, VIRTUAL = 1, 2, 3  # values of VkPhysicalDeviceType; 4 is a CPU
 BEST_FIRST = (DISCRETE, INTEGRATED, VIRTUAL)
 MOST_DEVICES = 32
-# tirt only computes. Shown a display that it does not drive, such as a remote one, a driver may crash.
+# Hides the display: tirt only computes, and a driver may crash on a display it does not drive, such as a remote one.
 NO_DISPLAY = {"DISPLAY": None, "WAYLAND_DISPLAY": None}
 
 
@@ -40,7 +40,7 @@ class _PhysicalDeviceProperties(ctypes.Structure):
 
 
 def best_device() -> Device | None:
-    """Or the one that Taichi's own variable names."""
+    """The device that TI_VISIBLE_DEVICE names, or else the first by `BEST_FIRST`. None if there are no devices."""
     if (chosen := os.environ.get("TI_VISIBLE_DEVICE", "").strip()) and devices():
         numbered = {str(device.number): device for device in devices()}
         if chosen not in numbered:

@@ -1,4 +1,4 @@
-"""A demo's report as text and JSON, and rows as CSV."""
+"""Formats a demo's report as text, JSON or CSV."""
 
 import csv
 import io
@@ -41,7 +41,7 @@ def cells(row: Mapping[str, Any], digits: int) -> dict[str, str]:
 
 
 def _digits(rows: list[Row]) -> int:
-    """Decimal places that show the smallest standard error, within reason."""
+    """The number of decimal places, from 3 to 10, that shows the smallest standard error."""
     smallest = min((row["stderr"] for row in rows if row.get("stderr", 0) > 1e-12), default=1e-3)
     return min(max(1 - math.floor(math.log10(smallest)), 3), 10)
 
@@ -55,8 +55,8 @@ def as_json(report: Report) -> dict[str, object]:
     return facts | {"tables": tables} | ({"points": report.points} if report.points else {})
 
 
-def _known(row: Row) -> Row:
-    """An empty cell for NaN."""
+def _finite_or_none(row: Row) -> Row:
+    """Replaces NaN and infinity with None, which CSV writes as an empty cell."""
     return {key: None if isinstance(value, float) and not math.isfinite(value) else value for key, value in row.items()}
 
 
@@ -72,7 +72,7 @@ def write_csv(rows: list[Row], path: Path) -> None:
     text = io.StringIO()
     writer = csv.DictWriter(text, list({key: None for row in rows for key in row}))
     writer.writeheader()
-    writer.writerows(map(_known, rows))
-    # Without the mark, Excel garbles ² and π; with it, np.loadtxt trips on a file that has neither.
+    writer.writerows(map(_finite_or_none, rows))
+    # Excel garbles ² and π without a byte order mark, but np.loadtxt trips on one, so an ASCII file gets none.
     content = text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")
     files.write(path, lambda file: file.write(content))

@@ -27,7 +27,7 @@ def warnings_as_notes() -> Iterator[None]:
 
 
 def print_json(value: object) -> None:
-    """NaN and infinity, which JSON lacks, become null."""
+    """Prints a value as JSON, with null for NaN and infinity, which JSON lacks."""
     print(json.dumps(json.loads(json.dumps(value), parse_constant=lambda _: None), indent=2))
 
 
@@ -47,7 +47,7 @@ def duration(seconds: float) -> str:
 
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Callable[[float], None] | None]:
-    """A function to tell the fraction done, or None when no terminal would show it."""
+    """Shows a progress bar. Yields a callback that takes the fraction done, or None if stderr is not a terminal."""
     if not sys.stderr.isatty():
         yield None
         return

@@ -11,34 +11,34 @@ from tirt.comparison.readings import TURNS, WORTH_A_MISTAKE, Cause, Reading, mis
 from tirt.comparison.references import UNCLIPPED, SceneReference
 from tirt.comparison.verdicts import Judgement, judge, thinned
 
-MOST_OF_IT = 8  # a mistake that leaves a difference is named if undoing it shrinks the misfit this much
+MOST_OF_IT = 8  # a mistake that explains only part of a difference is named if undoing it divides the misfit by this
 DIRECTIONS = (("left", "right"), ("up", "down"))
 
 
 @dataclass(frozen=True)
 class Diagnosis:
     causes: list[Cause]
-    mended: Judgement | None = None  # if undoing flips and gamma leaves no difference
+    mended: Judgement | None = None  # the judgement after undoing flips and gamma, if no difference is left
     encodings: tuple[Encoding, Encoding] | None = None  # of image and reference, if the cause shows them
 
 
 def diagnose(reading: Reading, judgement: Judgement, scene: SceneReference | None) -> Diagnosis:
-    """`judgement` is that of the reading's first pair."""
+    """Finds the likely causes of a difference. `judgement` is the result for `reading.pairs[0]`."""
     (image, reference), as_given = map(thinned, reading.mended), reading.pairs[0]
     if reading.mistakes and not (left := judge(image, reference)).differs:
         return Diagnosis(reading.mistakes, left)
 
-    # A wrong gamma may fit better only because it bends itself around another mistake, so the right ones are tried too.
+    # A wrong gamma may fit better only because it offsets another mistake, so the right ones are tried too.
     right, turns = [each.encoding for each, _ in reading.pairs], [each for each in reading.mistakes if each in TURNS]
     guesses = [
         (picture, instead, [*mistakes, cause])
         for encoding, mistakes in (dict.fromkeys(right, turns) | {image.encoding: reading.mistakes}).items()
         for picture in [replace(image, encoding=encoding)]
-        for instead, cause in _losses_and_gains(picture, reference, scene)
+        for instead, cause in _alternative_references(picture, reference, scene)
     ]
     if guesses:
         picture, instead, causes = min(guesses, key=lambda guess: misfit(*guess[:2]) * WORTH_A_MISTAKE ** len(guess[2]))
-        # A fault too small to show in a thinned picture must not pass for a factor of 1.
+        # A fault too small to show in a subsampled picture must not be reported as a factor of 1.
         if not judge(picture, instead).differs and judge(picture, reference).differs:
             return Diagnosis(
                 causes, None, (picture.encoding, reference.encoding) if picture.encoding in right else None
@@ -48,10 +48,10 @@ def diagnose(reading: Reading, judgement: Judgement, scene: SceneReference | Non
     return Diagnosis(_hints(*as_given, judgement, scene is not None))
 
 
-def _losses_and_gains(
+def _alternative_references(
     image: Picture, reference: Picture, scene: SceneReference | None
 ) -> Iterator[tuple[Picture, Cause]]:
-    """Other references that the image might match, and what that would mean."""
+    """Yields references that the image might match, each with its cause: a constant factor, or too few bounces."""
     (ours, theirs), factors = linear_pair(image, reference), [1.0]
     beside = np.maximum(np.roll(theirs, 1, axis=1), np.roll(theirs, -1, axis=1))  # choosing by its own noise would bias
     for _ in range(3):
@@ -79,7 +79,7 @@ def _hints(image: Picture, reference: Picture, judgement: Judgement, has_scene: 
 
 
 def _lacks_indirect_light(image: Picture, reference: Picture) -> bool:
-    """Light is lost in most places and gained in hardly any, while the brightest, lit directly, keep theirs."""
+    """Whether most tiles are darker and hardly any brighter, while the brightest, which are lit directly, match."""
     ours, theirs = (means.sum(axis=-1).ravel() for means in tile_means(image, reference))
     lit = np.argsort(theirs)[np.sum(theirs <= 0.05 * theirs.mean()) :]
     kept = ours[lit] / theirs[lit]

@@ -1,4 +1,4 @@
-"""One pass over two pictures, which sums over small square cells all that the verdict needs."""
+"""Reduces two pictures, in one pass, to the sums over small square cells that the significance tests need."""
 
 import functools
 from concurrent.futures import ThreadPoolExecutor
@@ -15,13 +15,13 @@ from tirt.images.sizes import bands
 
 SMALLEST_CELL, JPEG_CELL = 4, 16
 MOST_CELLS = 2**17
-PRECISION, FAINT = 1e-3, 2e-5  # what single precision and ray offsets may change, in proportion and outright
-STRATIFIED_MARGIN = 1.5  # on variances from error bars, which are calibrated by the tile
+PRECISION, FAINT = 1e-3, 2e-5  # relative and absolute tolerance, for single precision and ray offsets
+STRATIFIED_MARGIN = 1.5  # a safety factor on variances from error bars, which are calibrated only per tile
 
 
 @dataclass(frozen=True)
 class Cells:
-    """Sums of shape (rows, columns, 3). Where either picture is clipped at 1, both are."""
+    """Per-cell sums, of shape (rows, columns, 3). If either picture is clipped at 1, both are."""
 
     side: int
     pixels: Array
@@ -30,8 +30,8 @@ class Cells:
     unclipped: Array  # the reference's sum over the pixels that can show a change in brightness
     variance: Array  # of image − reference
     may_exceed: Array  # how far image − reference may lie above zero, for reasons other than noise
-    may_lack: Array  # and below
-    jump: float  # the typical size of those deviations that make up the variance
+    may_lack: Array  # how far it may lie below zero
+    jump: float  # the typical size of the outliers that dominate the variance
     has_error_bars: bool
     mse: float
     rel_mse: float
@@ -67,7 +67,7 @@ def sum_cells(image: Picture, reference: Picture) -> Cells:
 
 
 def block_sums(values: Array, side: int) -> Array:
-    """Over squares; those at the right and the bottom may be smaller."""
+    """Sums an array over blocks of `side` × `side`. Those at the right and bottom edges may be smaller."""
     for _ in range(2):
         whole = len(values) // side * side
         sums = values[:whole].reshape(-1, side, *values.shape[1:]).sum(axis=1, dtype=float)
@@ -109,7 +109,7 @@ def _band(image: Picture, reference: Picture, rows: slice, side: int) -> dict[st
 
 
 def _roughness(values: Array, axis: int) -> Array:
-    """Each pixel's variance, from the second difference. With too few pixels for that, their square."""
+    """Estimates each pixel's variance from the second difference along `axis`, or with one pixel from its square."""
     if values.shape[axis] < 2:
         return values**2
     padded = np.pad(values, [(1, 1) if each == axis else (0, 0) for each in range(3)], "reflect")
@@ -117,7 +117,7 @@ def _roughness(values: Array, axis: int) -> Array:
 
 
 def _lost_to_jpeg(ours: Array, theirs: Array, smoothing: float) -> Array:
-    """JPEG smooths noise and edges in the encoded values, whose variance is part of the linear mean."""
+    """The light that JPEG may have removed: it smooths encoded values, whose variance is part of the linear mean."""
     roots = np.sqrt(theirs)
     noise, edges = (_roughness(each, 0) + _roughness(each, 1) for each in (np.sqrt(ours) - roots, roots))
     lost = smoothing * noise.mean(axis=-1, keepdims=True) + min(smoothing, 1) * edges.max(axis=-1, keepdims=True)

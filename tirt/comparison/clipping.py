@@ -1,6 +1,6 @@
-"""The light that noise carried above 1, where an 8-bit picture lost it. Without this, noisy pictures look too dark.
+"""Estimates the light that an 8-bit picture lost where noise was clipped at 1, which makes noisy pictures too dark.
 
-Terms are named after the picture, `which`, that they are about: "image" or "reference".
+`which` is "image" or "reference": the picture that a term is about, and the start of the term's name.
 """
 
 import numpy as np
@@ -8,16 +8,16 @@ import numpy as np
 from tirt.base.arrays import Array
 from tirt.comparison.pictures import Picture
 
-DIM = 0.8  # a pixel that is clipped in one picture and below this in the other has leapt
-FALLING_TAIL = 2.7  # this many more pixels get half way to 1 than all the way, where a leap takes several samples
-VERY_NOISY = 0.25  # a pixel's deviation, over the mean
-# How far above 1 a leap ends on average, at most, in the books' scenes: from 16 spp, and below that.
+DIM = 0.8  # a "leap" is a pixel that is clipped in one picture and below this in the other
+FALLING_TAIL = 2.7  # if a leap takes several samples, this many times more pixels get half way to 1 than reach it
+VERY_NOISY = 0.25  # a pixel's standard deviation divided by the mean
+# Bounds on a leap's mean overshoot above 1 in the books' scenes: from 16 spp up, and below 16 spp.
 USUAL_EXCESS, FEW_SAMPLES_EXCESS = 1.25, 30
-MOST_IN_COMMON = 0.8  # of their losses, between pictures that leap equally often
+MOST_IN_COMMON = 0.8  # the share of the loss that cancels between pictures with equally many leaps
 
 
 def clipping_terms(which: str, picture: Picture, own: Array, other: Array) -> tuple[dict[str, Array], dict[str, Array]]:
-    """By pixel, what to sum by cell and what to sum over all. `own` and `other` are the two pictures, clipped."""
+    """Per-pixel terms: those to sum by cell, and those to sum overall. `own` and `other` are the clipped pictures."""
     clipped = own >= 1
     if picture.stderr is not None:
         return {
@@ -31,7 +31,7 @@ def clipping_terms(which: str, picture: Picture, own: Array, other: Array) -> tu
 
 
 def lost_to_clipping(sums: dict[str, Array], which: str, variance: Array) -> Array | float:
-    """A generous guess, by cell.
+    """A generous estimate of the light that each cell lost to clipping.
 
     Near 1, it is a standard deviation for each clipped pixel. Those that leapt there from far below may have gone
     much further, above all in a very noisy picture in which few stopped half way: there one sample is enough.

@@ -17,7 +17,7 @@ SMALLEST_SHIFT, SMALLEST_LOSS = 0.25, 0.2
 @dataclass(frozen=True)
 class Detail:
     shift: tuple[float, float] = (0, 0)  # of the image, in pixels to the right and down, where that is significant
-    loss: float = 0  # the share of the reference's fine contrast that the image lacks, likewise
+    loss: float = 0  # the share of the reference's fine contrast that the image lacks, if significant
 
     @property
     def differs(self) -> bool:
@@ -25,7 +25,7 @@ class Detail:
 
 
 def fitted_detail(image: Picture, reference: Picture, uncertainty: float) -> Detail:
-    """Fits the difference to the reference's slopes and contrast. `uncertainty` is that of the whole's brightness."""
+    """Regresses the difference on the reference's gradients and contrast. `uncertainty` is that of mean brightness."""
     width, height = image.size
     if min(width, height) < 8 * REACH:
         return Detail()
@@ -41,7 +41,7 @@ def fitted_detail(image: Picture, reference: Picture, uncertainty: float) -> Det
 
 
 def _fits(ours: Array, theirs: Array) -> Array:
-    """By cell: the sums of pattern × difference and of pattern², for three patterns."""
+    """Per-cell sums of pattern × difference and of pattern², for the x gradient, y gradient and local contrast."""
     height, width, _ = ours.shape
 
     def moved(x: int, y: int) -> Array:

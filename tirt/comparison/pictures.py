@@ -30,7 +30,7 @@ class Picture:
     values: Array  # (height, width, 3): linear floats, or levels from 0 to `maxval`
     maxval: int | None = None
     encoding: Encoding = ()
-    jpeg_step: float = 0  # these two as in `Pixels`
+    jpeg_step: float = 0  # `Pixels` explains this and `jpeg_smoothing`
     jpeg_smoothing: float = 0
     stderr: Array | None = None
     by_tirt: bool = False
@@ -46,7 +46,7 @@ class Picture:
         return replace(self, values=self.values[index], stderr=None if self.stderr is None else self.stderr[index])
 
     def thinning(self, most_pixels: int) -> tuple[slice, slice]:
-        """The rows and columns to keep, so that about that many pixels are left at most."""
+        """Slices that subsample the rows and columns evenly, to about `most_pixels` at most."""
         every = slice(None, None, math.ceil(math.sqrt(math.prod(self.size) / most_pixels)))
         return every, every
 
@@ -56,7 +56,7 @@ class Picture:
         return self.factor * _decoded(self.values.astype(float), self.encoding)
 
     def rounding(self) -> Array:
-        """How far rounding to levels may have moved each value, on average: by any convention, dithered or not."""
+        """A bound on each value's mean quantisation error, under any rounding convention, dithered or not."""
         assert self.maxval
         _, between_conventions, level = _levels(self.maxval, self.encoding)
         undithered = self.values == np.roll(self.values, 1, axis=1)
@@ -73,7 +73,7 @@ def _decoded(values: Array, encoding: Encoding) -> Array:
 
 @functools.cache
 def _levels(maxval: int, encoding: Encoding) -> tuple[Array, Array, Array]:
-    """Each level's linear value, how far conventions differ about that, and the distance to the next."""
+    """Tables by level: its linear value, how far rounding conventions disagree on that, and the step to the next."""
     levels = np.arange(maxval + 1.0)
     middles = [levels / maxval, (levels + 0.5) / (maxval + 1), (levels + 0.5) / maxval]  # round, the book's, floor
     low, high = _decoded(np.min(middles, axis=0), encoding), _decoded(np.max(middles, axis=0), encoding)
@@ -111,7 +111,7 @@ def _from_result(result: Result, name: str) -> Picture:
 
 
 def _picture_of(image: Opened, name: str) -> Picture:
-    """Whatever is odd about a file is refused, as it may be the very bug that its author is looking for."""
+    """Loads an image, and refuses any flaw in it, as that may be the very bug that its author is looking for."""
     if cause := limits.image_too_large(image.width, image.height):
         raise InputError(name, cause)
     pixels = image.load()

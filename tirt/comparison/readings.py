@@ -1,4 +1,4 @@
-"""Finds how to read an image so that it is most like the reference: its gamma, and any flips."""
+"""Finds the "reading" of an image, meaning its gamma and any flips, that best matches the reference."""
 
 import itertools
 import math
@@ -21,7 +21,7 @@ class Cause:
     text: str
 
 
-TURNS = (  # by axis
+TURNS = (  # the mistake of reversing each axis: rows, columns, channels
     Cause("flipped", "flipped upside down; row 0 is the top"),
     Cause("mirrored", "mirrored left to right"),
     Cause("channels-swapped", "red and blue are swapped"),
@@ -39,7 +39,7 @@ WRONG_FOR_FLOATS = dict.fromkeys(
 
 @dataclass(frozen=True)
 class Reading:
-    pairs: list[tuple[Picture, Picture]]  # image and reference in all encodings that are no mistake, likeliest first
+    pairs: list[tuple[Picture, Picture]]  # image and reference in each pair of valid encodings, likeliest first
     mended: tuple[Picture, Picture]  # with the mistakes undone
     mistakes: list[Cause]
 
@@ -56,7 +56,7 @@ def best_reading(image: Picture, reference: Picture, is_encoding_given: bool) ->
     their_means = {each: _means(tiles, ceiling) for each, tiles in theirs.items()}
 
     def score(turns: tuple[bool, ...], our: Encoding, their: Encoding, *, factor_too: bool) -> float:
-        means = ours[our][_index(turns)]
+        means = ours[our][_flips(turns)]
         fit = _misfit(means, their_means[their])
         if factor_too:
             scaled = _means(theirs[their], ceiling, _median_ratio(means, their_means[their]))
@@ -72,7 +72,7 @@ def best_reading(image: Picture, reference: Picture, is_encoding_given: bool) ->
     )
     return Reading(
         [(replace(image, encoding=a), replace(reference, encoding=b)) for a, b in dict.fromkeys(ranked)],
-        (replace(image.viewed(*_index(turns)), encoding=our), replace(reference, encoding=their)),
+        (replace(image.viewed(*_flips(turns)), encoding=our), replace(reference, encoding=their)),
         [*itertools.compress(TURNS, turns), *([wrong[our]] if our in wrong else [])],
     )
 
@@ -86,7 +86,7 @@ def misfit(image: Picture, reference: Picture) -> float:
     return _misfit(*tile_means(image, reference))
 
 
-def _index(turns: tuple[bool, ...]) -> tuple[slice, ...]:
+def _flips(turns: tuple[bool, ...]) -> tuple[slice, ...]:
     return tuple(slice(None, None, -1 if turn else 1) for turn in turns)
 
 
@@ -95,7 +95,7 @@ def _ceiling(image: Picture, reference: Picture) -> float:
 
 
 def _tiles(picture: Picture) -> Array:
-    """(rows, columns, 3, pixels): pixels spread evenly over the picture, the same whichever way it is flipped."""
+    """Evenly spaced pixels grouped in tiles, as (rows, columns, 3, pixels). A flipped picture gives the same ones."""
     picks, shape = [], []
     for length in picture.values.shape[:2]:
         tiles = min(TILES_ACROSS, math.ceil(length / 4))
@@ -116,5 +116,5 @@ def _median_ratio(ours: Array, theirs: Array) -> float:
 
 
 def _misfit(ours: Array, theirs: Array) -> float:
-    """A rough measure, only for choosing among readings. A few very wrong tiles do not decide it."""
+    """A rough distance between tile means, only for ranking readings. A few very wrong tiles do not dominate it."""
     return float(np.mean(np.abs(ours - theirs) / np.sqrt((ours + theirs + 1e-3) * np.maximum(theirs, 1))) ** 2) + 1e-8

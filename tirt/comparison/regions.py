@@ -1,4 +1,4 @@
-"""Where two pictures differ: in words, and as a map."""
+"""Shows where two pictures differ, in words and as a map."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from tirt.comparison.verdicts import Judgement
 from tirt.images import sheets, writing
 
 TINTS = np.array([(0, 0, 0), (0.8, 0.03, 0.02), (0.02, 0.12, 0.8)])  # by sign: none, brighter, darker
-FULL_TINT = 0.5  # a relative difference
+FULL_TINT = 0.5  # the relative difference that gets the strongest tint
 MOST_PIXELS_SHOWN = 2**21
 
 
@@ -23,7 +23,7 @@ class Region:
     top: int
     right: int
     bottom: int
-    brightness: float  # the image's there, over the reference's
+    brightness: float  # the image's brightness in the patch, divided by the reference's
 
     def __str__(self) -> str:
         change = f"{'brighter' if self.brightness > 1 else 'darker'} by {abs(self.brightness - 1):.1%}"
@@ -50,7 +50,7 @@ def worst_region(judgement: Judgement, size: tuple[int, int]) -> Region | None:
 
 
 def write_map(image: Picture, reference: Picture, judgement: Judgement, path: Path) -> None:
-    """The two pictures, and the reference in grey with the differences tinted."""
+    """Writes the two pictures side by side, and then the reference in grey with the differences tinted."""
     shown = image.thinning(MOST_PIXELS_SHOWN)
     ours, theirs = (each.viewed(*shown).linear().astype(np.float32) for each in (image, reference))
     marks = enlarged(judgement.tiles.marks, judgement.cells.side, image.values.shape)[shown]

@@ -1,4 +1,4 @@
-"""Tests the difference of two pictures on tiles of every size, from a cell to the whole."""
+"""Tests whether two pictures differ significantly, on tiles of every size from one cell to the whole image."""
 
 import math
 from dataclasses import dataclass
@@ -10,11 +10,11 @@ from tirt.base.arrays import Array
 from tirt.comparison.cells import Cells, block_sums
 from tirt.images.relmse import DARK
 
-FALSE_ALARMS = 1e-3  # of all tests together, if noise were normal; the guards below are for where it is not
+FALSE_ALARMS = 1e-3  # the false positive rate of all tests together, for normal noise; the rest allow for other noise
 JUMPS = 3  # a tile may have this many bright samples too many or too few
 MEDIAN_OF_A_SQUARED_NORMAL = 0.455
 MOST_CORRELATION = 16
-DIMMEST_TONE = 6  # in halvings of the mean
+DIMMEST_TONE = 6  # in stops below the mean; a tone is a class of cells of like brightness
 TONE_MARK = 0.1
 TONE_CRITICAL, TONE_SLACK, FEWEST_IN_A_TONE = 4, 0.01, 400
 
@@ -22,11 +22,11 @@ TONE_CRITICAL, TONE_SLACK, FEWEST_IN_A_TONE = 4, 0.01, 400
 @dataclass(frozen=True)
 class Significance:
     marks: Array  # by cell: the relative difference of the smallest tile around it that differs, or 0
-    cores: Array  # those of them that the smallest tiles to find anything found, and the next size
-    strength: float  # the largest difference, over what noise could explain
+    cores: Array  # the marks from only the smallest tile size that found any, and the next size
+    strength: float  # the largest ratio of a difference to what noise could explain
     detectable: float  # the smallest relative difference in brightness that would show, over the whole image
-    detectable_locally: float  # and in a typical tile, of about a 50th of it
-    unexcluded: float  # the largest relative difference in brightness that the whole leaves plausible
+    detectable_locally: float  # the same in a typical tile, of about a 50th of the image
+    unexcluded: float  # the largest relative difference in overall brightness that is not ruled out
 
 
 def tile_significance(cells: Cells) -> Significance:
@@ -43,12 +43,12 @@ def tile_significance(cells: Cells) -> Significance:
     whole = remaining = sums
     findings = []
     for scale in range(scales):
-        gap, above, below = _limits(whole, scales, cells.jump)
+        gap, above, below = _chance_bounds(whole, scales, cells.jump)
         strength = max(strength, float(np.max(np.maximum(gap / above, -gap / below))))
         detectable.append(float(np.median(np.min(np.maximum(above, below) / _lit(whole), axis=-1))))
 
         # What smaller tiles found is taken out, or it would mark all the larger ones around it.
-        gap, above, below = _limits(remaining, scales, cells.jump)
+        gap, above, below = _chance_bounds(remaining, scales, cells.jump)
         found = _marks(np.where(gap > 0, gap / above, gap / below), gap / _lit(remaining))
         marks = np.where(marks, marks, enlarged(found, 2**scale, marks.shape))
         findings += [marks] if marks.any() else []
@@ -64,20 +64,20 @@ def tile_significance(cells: Cells) -> Significance:
 
 
 def _marks(excess: Array, relative: Array) -> Array:
-    """By the channel that differs most, where that is more than chance allows."""
+    """Each tile's relative difference in the channel that differs most, or 0 if chance could explain it."""
     worst = np.abs(excess).argmax(axis=-1)[..., None]
     return np.take_along_axis(relative * (np.abs(excess) > 1), worst, axis=-1)[..., 0]
 
 
 def _lit(sums: Array) -> Array:
-    """The light against which a difference is relative."""
+    """The denominator of a relative difference: a tile's unclipped light, but at least `DARK` a pixel."""
     return np.asarray(np.maximum(sums[..., 6], DARK * sums[..., 5]) + 1e-300)
 
 
 def _tone_excess(sums: Array, cells: Cells) -> Array:
-    """Pools all cells below each brightness, wherever they lie: tiles miss a wrong curve in dim colours.
+    """Tests the pool of all cells below each brightness, wherever they lie. Tiles miss a wrong curve in dim colours.
 
-    Returns for each cell its pool's difference, over what chance allows.
+    Returns for each cell its pool's difference, divided by what chance allows.
     """
     # The brightness comes from the neighbours, because sorting by a cell's own noise would bias its difference.
     near = np.pad(np.abs(cells.reference) / sums[..., 5], ((1, 1), (1, 1), (0, 0)), "reflect")
@@ -100,7 +100,7 @@ def enlarged(tiles: Array, times: int, shape: tuple[int, ...]) -> Array:
     return np.asarray(tiles[np.arange(shape[0])[:, None] // times, np.arange(shape[1]) // times])
 
 
-def _limits(sums: Array, scales: int, jump: float) -> tuple[Array, Array, Array]:
+def _chance_bounds(sums: Array, scales: int, jump: float) -> tuple[Array, Array, Array]:
     """Each tile's difference, and how far above and below zero that could lie by chance."""
     difference, variance, usual_variance, may_exceed, may_lack, pixels, _ = np.moveaxis(sums, -1, 0)
     counts, which = np.unique(pixels, return_inverse=True)
@@ -121,7 +121,7 @@ def _noise_per_light(variance: Array, level: Array, side: int) -> Array:
 
 
 def _correlation(difference: Array, variance: Array) -> float:
-    """How much noisier cells are than their pixels suggest, as after JPEG or a wide pixel filter."""
+    """The factor by which correlated pixels raise a cell's variance, as after JPEG or a wide pixel filter."""
     corners = [(slice(y, y - 1 or None), slice(x, x - 1 or None)) for y in (0, 1) for x in (0, 1)]
     contrast = sum(sign * difference[corner] for sign, corner in zip((1, -1, -1, 1), corners, strict=True))
     expected = np.sum([variance[corner] for corner in corners], axis=0)

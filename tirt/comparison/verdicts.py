@@ -1,4 +1,4 @@
-"""The verdict on two pictures whose encodings are settled."""
+"""Decides whether two pictures match, once their encodings are known."""
 
 from dataclasses import dataclass, replace
 
@@ -9,7 +9,7 @@ from tirt.comparison.significance import Significance, tile_significance
 from tirt.rendering.rare_light import RareLight
 
 TRIAL_PIXELS = 2**19
-COARSEST_MATCH = 0.15  # a match rules out this difference in brightness
+COARSEST_MATCH = 0.15  # a match must rule out a relative difference in brightness this large
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def judge(image: Picture, reference: Picture) -> Judgement:
 
 
 def judge_first_that_fits(pairs: list[tuple[Picture, Picture]]) -> tuple[Picture, Picture, Judgement]:
-    """Of several readings of the same two pictures, the first that does not differ, or else the first."""
+    """Judges readings of the same two pictures. Returns the first that does not differ, or else the first of all."""
     first = judge(*pairs[0])
     for pair in pairs[1:] if first.differs else []:
         if not judge(*map(thinned, pair)).differs and not (judgement := judge(*pair)).differs:
@@ -43,7 +43,7 @@ def judge_first_that_fits(pairs: list[tuple[Picture, Picture]]) -> tuple[Picture
 
 
 def unseen_light(image: Picture, reference: Picture, judgement: Judgement) -> RareLight | None:
-    """Light that a render of tirt's may have missed so far, if a few samples of it would explain the difference."""
+    """The rare light that a tirt render may have missed so far, if a few samples of it would explain the difference."""
     render = max(image, reference, key=lambda picture: picture.rare_light.radiance / picture.spp)
     jump, cells = render.rare_light.radiance / render.spp, judgement.cells
     if jump > cells.jump and render.rare_light.is_glaring(render.values):
@@ -53,5 +53,5 @@ def unseen_light(image: Picture, reference: Picture, judgement: Judgement) -> Ra
 
 
 def thinned(picture: Picture) -> Picture:
-    """Small enough to try a guess on."""
+    """The picture subsampled to about `TRIAL_PIXELS`, so that a guess is quick to test."""
     return picture.viewed(*picture.thinning(TRIAL_PIXELS))

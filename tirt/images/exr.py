@@ -1,4 +1,4 @@
-"""OpenEXR files as a header and named channels."""
+"""Reads and writes OpenEXR files as a header and named channels."""
 
 import contextlib
 import io
@@ -25,13 +25,13 @@ def write(file: BinaryIO, attributes: dict[str, str], channels: dict[str, Array]
 
 
 def read_header(path: Path) -> dict[str, Any]:
-    """Of the first part."""
+    """The header of the file's first part (an EXR file may hold several images, called parts)."""
     with files.reading(path) as file:
         return dict(parts(file, str(path), header_only=True)[0].header)
 
 
 def read(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
-    """Both from one opening, because a running render may replace its checkpoint at any time."""
+    """The first part's header and channels, read together because a running render may replace its checkpoint."""
     read_header(path)  # refuses a huge image
     with files.reading(path) as file:
         part = parts(file, str(path))[0]
@@ -63,7 +63,7 @@ def is_deep(header: dict[str, Any]) -> bool:
 
 @contextlib.contextmanager
 def _threads(are_needed: bool = True) -> Iterator[None]:
-    """Only for this block: a forked child would wait for ever on a pool that its parent had left."""
+    """Runs OpenEXR's thread pool for this block only: a forked child would hang on a pool inherited from its parent."""
     before = OpenEXR.global_thread_count()
     OpenEXR.set_global_thread_count(machine.cpu_cores() if are_needed else 0)
     try:
@@ -74,7 +74,7 @@ def _threads(are_needed: bool = True) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _silence() -> Iterator[None]:
-    """OpenEXR prints a line for every damaged row, and has no switch for that."""
+    """Mutes stdout and stderr, because OpenEXR prints a line for every damaged row and has no switch for that."""
     with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(io.StringIO()):
         before = {stream: os.dup(stream) for stream in (1, 2)}
         try:

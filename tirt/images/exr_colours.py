@@ -1,4 +1,4 @@
-"""The picture in any program's OpenEXR file: its colour channels, in sRGB's primaries, within its display window."""
+"""Reads the colours of any program's OpenEXR file, converted to sRGB's primaries and cropped to its display window."""
 
 import io
 from typing import Any
@@ -12,7 +12,7 @@ from tirt.images.pixels import Opened, Pixels
 from tirt.images.sizes import bands
 
 SRGB = (0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329)  # x and y of red, green, blue and white
-XYZ = (1, 0, 0, 1, 0, 0, 1 / 3, 1 / 3)  # how a file says that its R, G and B are X, Y and Z
+XYZ = (1, 0, 0, 1, 0, 0, 1 / 3, 1 / 3)  # the chromaticities of a file whose R, G and B hold CIE X, Y and Z
 BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])
 
 
@@ -36,7 +36,7 @@ def open_exr(file: io.BufferedReader, name: str) -> Opened:
 
 
 def _colour_channels(headers: list[dict[str, Any]], name: str) -> tuple[int, dict[str, str]]:
-    """The part that holds the picture, and its channels by their roles."""
+    """Finds the picture in a file: the index of its part, and a map from roles such as "R" to channel names."""
     layers: dict[tuple[int, str], dict[str, str]] = {}
     for number, header in enumerate(headers):
         if not exr.is_deep(header):
@@ -69,7 +69,7 @@ def _colour_channels(headers: list[dict[str, Any]], name: str) -> tuple[int, dic
 
 
 def _full_size(channel: Any, width: int, height: int) -> Array:
-    """A channel may have a value only in every nth pixel. The others lie on the line between those."""
+    """Upsamples a subsampled channel, which has a value only in every nth pixel, by linear interpolation."""
     values: Array = channel.pixels
     for axis, (length, step) in enumerate(((height, channel.ySampling), (width, channel.xSampling))):
         if step > 1:
@@ -105,7 +105,7 @@ def _to_xyz(primaries: Array) -> Array:
 
 
 def _to_srgb(primaries: Array, neutral: Array | None) -> Array:
-    """What is white in the file stays white, by Bradford's adaptation. Plain XYZ has no white of its own."""
+    """The matrix to linear sRGB. Bradford adaptation keeps white white, except for plain XYZ, which has no white."""
     to_xyz, srgb_to_xyz = _to_xyz(primaries), _to_xyz(np.array(SRGB))
     if not np.allclose(primaries, XYZ, atol=1e-4):
         x, y = primaries[6:] if neutral is None else neutral
@@ -115,7 +115,7 @@ def _to_srgb(primaries: Array, neutral: Array | None) -> Array:
 
 
 def _displayed(values: Array, header: dict[str, Any]) -> Array:
-    """What the display window shows of the data window. The rest of it is black and clear."""
+    """Crops or pads the data window to the display window. The padding is black and transparent."""
     data, display = (np.array(header[window], int)[:, ::-1] for window in ("dataWindow", "displayWindow"))
     if (data == display).all():
         return values

@@ -15,7 +15,7 @@ from tirt.images.npy import open_array
 from tirt.images.pixels import Opened, Pixels, at_pixel
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "TGA")
-MOST_SMOOTHING = 4  # measured: noise on a red wall shows only faintly in the brightness, which is what JPEG keeps
+MOST_SMOOTHING = 4  # measured: noise on a red wall shows only faintly in the luma, which is what JPEG keeps
 DAMAGE = (OSError, SyntaxError, ValueError, EOFError)
 
 
@@ -78,7 +78,7 @@ def _decode(image: Any, file: io.BufferedReader, name: str) -> None:
     try:
         image.load()
     except DAMAGE as error:
-        # Told to go on, Pillow fills what it could not read with one colour.
+        # Finds the first bad row: with this flag, Pillow fills what it could not read with one colour.
         before, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, True
         try:
             rows = np.asarray(Image.open(file, formats=FORMATS).convert("RGB"))

@@ -60,7 +60,7 @@ def _loaded(header: re.Match[bytes], is_utf16: bool, name: str) -> Pixels:
 
 
 def _numbers(text: bytes) -> tuple[Array, bytes]:
-    """The whole numbers up to the first word that is none, and that word."""
+    """Parses whole numbers until a word is not one. Returns the numbers and that word, which is empty if all parse."""
     word = b""
     if b"#" in text:
         text = re.sub(rb"#[^\r\n]*", b"", text)

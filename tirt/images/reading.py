@@ -13,7 +13,7 @@ from tirt.images.pillow_formats import open_with_pillow
 from tirt.images.pixels import Opened
 from tirt.images.ppm import open_ppm
 
-# As for a viewer, what a file holds counts for more than what it is called.
+# As in image viewers, a file's first bytes decide its format; the extension is only a fallback.
 BY_START = {b"v/": open_exr, b"\x93N": open_npy, b"P3": open_ppm, b"P6": open_ppm}
 BY_START |= dict.fromkeys((b"\x89P", b"\xff\xd8", b"P1", b"P2", b"P4", b"P5"), open_with_pillow)
 BY_EXTENSION = {".exr": open_exr, ".npy": open_npy, ".ppm": open_ppm}

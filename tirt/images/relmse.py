@@ -1,4 +1,4 @@
-"""One figure for an image's error."""
+"""Relative mean squared error (relMSE): an image's error as one number."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Labelled pictures side by side, in one image file."""
+"""Writes contact sheets: labelled pictures side by side in one image file."""
 
 import math
 from collections.abc import Mapping, Sequence

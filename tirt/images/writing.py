@@ -29,7 +29,7 @@ def is_exr(path: str | os.PathLike[str]) -> bool:
 
 
 def checked_output(path: files.PathName, gamma: str | float | None, inputs: Iterable[files.PathName]) -> Path:
-    """The path of an image that `save` will be able to write."""
+    """Checks that `save` will accept this path and gamma, and returns the path."""
     target = files.checked_target(path, EXTENSIONS, inputs)
     _exponent(gamma, target.suffix.lower())
     return target
@@ -44,7 +44,7 @@ def optional_output(
 
 
 def save(linear: Array, path: files.PathName, gamma: str | float | None = None) -> Path:
-    """As `files.write`."""
+    """Writes a linear image in the format of its extension. Returns the final path, as `files.write` does."""
     extension = Path(path).suffix.lower()
 
     def fill(file: BinaryIO) -> None:
@@ -100,7 +100,7 @@ def to_bytes(linear: Array, exponent: float | None = None, like_the_book: bool =
 
 
 def _write_ppm(file: BinaryIO, pixels: Array) -> None:
-    """P3, one pixel a line."""
+    """Writes a text (P3) PPM file, one pixel a line."""
     height, width, _ = pixels.shape
     file.write(f"P3\n{width} {height}\n255\n".encode())
     words = np.array([[f"{value}{end}" for end in "  \n"] for value in range(256)], "S4")

@@ -12,7 +12,7 @@ from tirt.base.errors import OptionError, quoted
 from tirt.rendering.options import choice
 
 DIRECTIONS = {"sphere": 4 * math.pi, "hemisphere": 2 * math.pi}
-SLACK = 16  # in steps of rounding
+SLACK = 16  # how far past its bounds a point may round, in units of rounding error
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,11 @@ class Domain:
 
     @property
     def coarseness(self) -> float:
-        """A box far from zero, beside its size, holds that many times fewer floats."""
+        """The largest ratio of a bound's magnitude to the box's size. Floats in the box are that many times coarser."""
         return float(np.max(np.maximum(-self.low, self.high) / (self.high - self.low)))
 
     def axes(self, dtype: Any) -> Array:
-        """For each axis: its start and size, the floats next within its bounds, and how far past them x may round.
+        """A row for each axis: start, size, the lowest and highest floats inside, and how far past them x may round.
 
         Points are kept off the bounds themselves, where integrands often blow up.
         """
@@ -50,7 +50,7 @@ class Domain:
         return np.stack([low, size, lowest, highest, slack], axis=1, dtype=dtype)
 
     def may_round_onto_bounds(self, dtype: Any) -> bool:
-        """Whether start + size × u can. For (0, 1) or (-1, 1) it cannot."""
+        """Whether start + size × u can round to a bound of the domain. For (0, 1) or (-1, 1) it cannot."""
         start, size, lowest, highest, _ = self.axes(dtype).T
         first, last = np.finfo(dtype).epsneg, 1 - np.finfo(dtype).epsneg
         is_exact = np.frexp(size)[0] == 0.5  # a product with a power of two

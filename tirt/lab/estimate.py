@@ -10,12 +10,12 @@ from tirt.base.arrays import Array
 from tirt.base.errors import InputError
 from tirt.lab.sampling_plan import SamplingPlan
 
-CRITICAL_SKEW = 2  # in its own standard errors, which are √(6 / replicates)
+CRITICAL_SKEW = 2  # skewness is significant past this many standard errors, each √(6 / replicates)
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """Its figures are floats, or arrays for an integrand that returns a vector. What cannot be known is NaN."""
+    """A Monte Carlo estimate. Its figures are floats, or arrays for a vector integrand, and NaN where unknown."""
 
     estimate: Any
     stderr: Any
@@ -25,7 +25,7 @@ class Estimate:
     samples: int
     """The samples taken, which for a stratified grid may be fewer than were asked for."""
     seconds: float
-    """Without start-up, compilation and read-back."""
+    """The time spent sampling, without start-up, compilation and read-back."""
     sampler: str
     precision: str
     backend: str
@@ -39,18 +39,18 @@ class Estimate:
             return _plain(1 / (np.square(self.stderr) * self.seconds))
 
     def interval(self, confidence: float = 0.95) -> tuple[Any, Any]:
-        """A confidence interval, by Student's t. Where rare samples skew the replicates, it leans their way."""
+        """A confidence interval by Student's t. If rare samples skew the replicates, it is shifted towards them."""
         from scipy.special import stdtrit
 
         observations = self.samples if self.sampler == "independent" else len(self.replicates)
         t = stdtrit(observations - 1, (1 + confidence) / 2)
-        # As in Wilson's interval for a share: had more rare samples come, the variance would be larger too.
+        # As in Wilson's interval for a proportion: with more rare samples, the variance would be larger too.
         lean = t * t * _rare_jump(self.replicates) / 2
         reach = np.hypot(t * self.stderr, lean)
         return _plain(self.estimate + lean - reach), _plain(self.estimate + lean + reach)
 
     def __getitem__(self, component: int) -> Self:
-        """One component of a vector's estimate."""
+        """The estimate of one component of a vector integrand."""
         figures = {name: getattr(self, name)[component].item() for name in ("estimate", "stderr", "std")}
         return replace(self, **figures, replicates=self.replicates[:, component])
 
@@ -65,28 +65,28 @@ def _rare_jump(replicates: Array) -> Array:
 
 
 def _plain(figure: Any) -> Any:
-    """Python's float for NumPy's, which would print as np.float64(...)."""
+    """Converts a NumPy scalar, which would print as np.float64(...), to a float. An array is unchanged."""
     return figure if np.ndim(figure) else float(figure)
 
 
 def from_sums(
     plan: SamplingPlan, sums: Array, pivot: Array, scale: float, coarseness: float, seconds: float, backend: str
 ) -> Estimate:
-    """`sums` has two rows for each component, of value - pivot and of its square, and a column for each replicate.
+    """Builds an `Estimate` from `sums`, which are exact fractions, so nothing is rounded before the subtractions.
 
-    They are fractions, so nothing is rounded before the subtractions.
+    `sums` has two rows for each component, of value - pivot and of its square, and a column for each replicate.
     """
     real = np.finfo(plan.dtype)
     count, total, total_square = plan.samples, sums[::2].sum(axis=1), sums[1::2].sum(axis=1)
     if np.any((total != 0) & (total_square < count * float(real.tiny / real.eps))):
         raise InputError("integrand", f"is so small that its square underflows {plan.precision} precision; scale it up")
     offsets = sums[::2] / np.array(plan.samples_by_replicate(), object)
-    std = _root(np.maximum(total_square - total * total / count, 0), count - 1)
+    std = _std_from_squares(np.maximum(total_square - total * total / count, 0), count - 1)
     if plan.sampler == "independent":
         stderr = std / math.sqrt(count)
     else:
         deviations = offsets - (total / count)[:, None]
-        stderr = _root((deviations**2).sum(axis=1), plan.replicates * (plan.replicates - 1))
+        stderr = _std_from_squares((deviations**2).sum(axis=1), plan.replicates * (plan.replicates - 1))
     mean = pivot + (total / count).astype(float)
     # Rounding is much the same in every replicate, so their spread cannot show it.
     stderr = np.hypot(stderr, 2 * float(real.eps) * (np.abs(mean) + coarseness * std))
@@ -103,5 +103,5 @@ def from_sums(
     )
 
 
-def _root(squares: Array, freedom: int) -> Array:
+def _std_from_squares(squares: Array, freedom: int) -> Array:
     return np.sqrt((squares / freedom).astype(float)) if freedom else np.full(len(squares), np.nan)

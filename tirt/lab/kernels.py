@@ -1,4 +1,4 @@
-"""The kernels that run a trial: one keeps each sample's value, the other only sums."""
+"""Kernels that evaluate a trial (a function of one random sample): one keeps each value, the other only sums."""
 
 from collections.abc import Callable
 from typing import Any
@@ -40,7 +40,7 @@ def as_vector(value: Template) -> Any:
 
 @ti.kernel
 def keep_values(trial: Template, numbers: Template, seed: ti.u32, run: ti.i32, first: ti.i32, values: Array) -> ti.i32:
-    """Fills a row for each sample. Returns the length of the trial's vector, or 0 if it gives a number."""
+    """Stores each sample's value in a row of `values`. Returns the trial's vector length, or 0 for a scalar."""
     length = 0
     for row in range(values.shape[0]):
         sample = sample_at(pixel_key(seed, run), first + row)
@@ -55,9 +55,9 @@ def keep_values(trial: Template, numbers: Template, seed: ti.u32, run: ti.i32, f
 def summing_kernel(
     trial: Callable[..., Any], numbers: Any, components: int, totals: Totals, threads: int, dealt: int
 ) -> Any:
-    """A kernel without arguments, because passing any would take longer than summing ten million samples.
+    """Builds the kernel that sums a trial. It has no arguments, as passing any costs more than ten million samples.
 
-    `dealt` is `threads` to deal each thread its first job, or 0 to take all jobs from the queue.
+    If `dealt` equals `threads`, each thread is assigned its first job. If it is 0, all jobs come from the queue.
     """
 
     @ti.kernel

@@ -25,7 +25,7 @@ class SamplingPlan:
     seed: int
     replicates: int
     runs: int  # run i belongs to replicate i % replicates, and the first `samples % runs` have one sample more
-    strata: tuple[int, ...]  # a stratified run's cells along each axis
+    strata: tuple[int, ...]  # the number of strata along each axis, for the stratified sampler
 
     @property
     def dtype(self) -> Any:

@@ -17,11 +17,11 @@ TILE = 16  # one pixel has too few large batches, so those of a tile are pooled
 
 @ti.dataclass
 class Tally(Record):
-    """A few samples of one pixel."""
+    """The running mean of a few samples of one pixel."""
 
     mean: vec3
     kept: ti.i32
-    dropped: ti.i32  # for not being finite
+    dropped: ti.i32  # samples left out because they were NaN or infinite
 
 
 @ti.func
@@ -55,7 +55,7 @@ class Film:
 
     @ti.kernel
     def add(self, tallies: Template, count: ti.i32, first_pixel: ti.i32, pixels: ti.i32, cells: ti.i32):  # type: ignore[no-untyped-def]
-        """Tally i belongs to pixel `(first_pixel + i) % pixels`. A pixel's are added in order, so sums repeat."""
+        """Adds tally i to pixel `(first_pixel + i) % pixels`. A pixel's go in order, so sums are reproducible."""
         for first in range(ti.min(count, pixels)):
             pixel, row = divide(first_pixel + first, pixels)[1], first
             excess, kept, dropped = self.excess[pixel], self.kept[pixel], self.dropped[pixel]
@@ -111,7 +111,7 @@ class Film:
 
     @ti.func
     def _relative_variances(self, first: ti.i32, end: ti.i32) -> vec2:
-        """Summed over some pixels: by small batches and by large ones."""
+        """The relative variance summed over a range of pixels, as estimated from small batches and from large."""
         sums = vec2(0)
         for pixel in range(first, end):
             mean, taken = self.mean_at(pixel), self.kept[pixel] + self.dropped[pixel]
@@ -122,7 +122,7 @@ class Film:
 
     @ti.kernel
     def read_state(self, kept: Array, spreads: Array):  # type: ignore[no-untyped-def]
-        """What `restore` needs besides the mean, by pixel."""
+        """Copies out each pixel's sample count and batch statistics, which `restore` needs besides the mean."""
         for pixel in kept:
             kept[pixel] = self.kept[pixel]
             for size, field in ti.static(enumerate((self.small, self.large))):
@@ -151,12 +151,12 @@ def _film(capacity: int, number: int) -> Film:
 
 
 def blank_film(pixels: int, number: int = 0, room: int = 0) -> Film:
-    """Films with different numbers can fill at once. With the same `room`, any smaller sizes share their kernels."""
+    """A cleared film. Each `number` is a separate film; sizes up to `room` pixels share one, and so its kernels."""
     film = _film(backend.capacity_for((Film, number), max(pixels, room), SMALLEST_CAPACITY), number)
     film.clear(pixels)
     return film
 
 
 def largest_capacity() -> int:
-    """The pixels up to which a render needs no new film."""
+    """The most pixels that a render can have without allocating a new film."""
     return max(backend.capacities_of((Film, 0)), default=0)

@@ -1,4 +1,4 @@
-"""Where a render goes. Samples that are not a finished image never replace a file, unless they continue it."""
+"""Writes a render's output and checkpoints. An unfinished render never replaces a file, unless it continues it."""
 
 import contextlib
 import os
@@ -22,7 +22,7 @@ SHORTEST_INTERVAL, LONGEST_INTERVAL = 2, 60  # in seconds, between checkpoints
 def opened(
     out: files.PathName | None, gamma: str | float | None, resume: bool, inputs: Iterable[Path]
 ) -> Iterator["Output | None"]:
-    """The place for a render that reads `inputs`. An .exr file is that render's alone until the block ends."""
+    """Yields a render's `Output`, which may not be one of `inputs`. An .exr file stays locked until the block ends."""
     inputs = [] if out is None else list(inputs)
     path = writing.optional_output(out, gamma, inputs)
     if path and writing.is_exr(path):
@@ -46,20 +46,20 @@ class Output:
 
 
 class Checkpoints(Output):
-    """An .exr file, written all along. If it holds another image, checkpoints go beside it until the end."""
+    """An .exr file saved periodically. If it holds another image, checkpoints go to a file beside it until the end."""
 
     def __init__(self, path: Path, resume: bool, inputs: Iterable[Path]) -> None:
         super().__init__(path, None)
         self.resume, self.beside = resume, path.with_stem(f"{path.stem}.checkpoint")
         needs_beside = os.path.exists(self.beside) or (path.exists() and not resume)
         self.checkpoint = writing.checked_output(self.beside, None, inputs) if needs_beside else path
-        if resume and needs_beside and self._is_further_on():
+        if resume and needs_beside and self._checkpoint_is_stale():
             self.checkpoint = path
         self.earlier = render_files.load_render(self.checkpoint) if resume and self.checkpoint.exists() else None
         self._started = self._last = self._took = 0.0
 
-    def _is_further_on(self) -> bool:
-        """Whether the checkpoint beside the file is only a stray: an earlier state of the render in it."""
+    def _checkpoint_is_stale(self) -> bool:
+        """Whether the checkpoint beside the output file is stale: an earlier state of the render in that file."""
         main, stray = saving.record_in(self.path), saving.record_in(self.beside)
         if not main or not stray or main.seeds != stray.seeds or saving.samples_in(main) < saving.samples_in(stray):
             return False
@@ -67,7 +67,7 @@ class Checkpoints(Output):
         return bool(is_wanted) and not difference(main, stray.scene, stray.options, *saving.METHOD)
 
     def guard(self, scene: Identity, options: Options) -> None:
-        """Refuses a render that would destroy work, or cannot continue it."""
+        """Refuses a render that would overwrite earlier work, or that cannot resume it."""
         if not self.resume:
             for path in (self.checkpoint, self.path):
                 if (old := saving.record_in(path)) and (work := saving.work_in(old, scene, options)):
@@ -85,19 +85,19 @@ class Checkpoints(Output):
             files.remove_leftovers(path)
 
     def offer(self, snapshot: Callable[[], Result]) -> None:
-        """Called between launches."""
+        """Writes a checkpoint if one is due. It is called between kernel launches."""
         now = time.perf_counter()
         if not self._started:
             self._started = self._last = now
         if self._is_due(now):
             try:
                 self._save_unfinished(snapshot(), or_beside=False)
-            except InputError as error:  # there may be room again later
+            except InputError as error:  # the disk may have room again later
                 warnings.warn(f"no checkpoint, but the render goes on: {error}", RenderWarning, stacklevel=2)
             self._last, self._took = now, time.perf_counter() - now
 
     def _is_due(self, now: float) -> bool:
-        """Often at first and then once a minute, unless writing would take more than a twentieth of the time."""
+        """Whether to checkpoint now: often at first, then once a minute, but for at most a twentieth of the time."""
         interval = min(max((self._last - self._started) / 4, SHORTEST_INTERVAL), LONGEST_INTERVAL)
         return now - self._last >= max(interval, 20 * self._took)
 

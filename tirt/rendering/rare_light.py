@@ -1,4 +1,4 @@
-"""Light that only chance can find, and the error that it may hide until a sample has found it."""
+"""Light that paths find only by chance, and the error that it may hide until a sample has found it."""
 
 import math
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from tirt.base.arrays import Array
 from tirt.images.relmse import DARK
 
-MOST_UNSEEN = 3  # what was expected this many times has, 19 times in 20, come at least once
+MOST_UNSEEN = 3  # the rule of three: an event expected 3 times occurs at least once with 95% probability
 GLARING = 100  # times the image's brightness
 
 
@@ -21,14 +21,14 @@ class RareLight:
     count: float = MOST_UNSEEN
 
     def hidden_error(self, mean: Array, spp: int) -> float:
-        """What they would add to the relative error, if they fell on the darkest pixels."""
+        """The relative error that the missed samples would add, if they fell on the darkest pixels."""
         if not self.radiance:
             return 0
         darkest = float(np.fmin.reduce(mean, axis=None))
         return self.radiance / max(spp, 1) * math.sqrt(self.count / (mean.size / 3) / (darkest * darkest + DARK))
 
     def is_glaring(self, mean: Array) -> bool:
-        """Whether it is so bright beside the image that a user should hear of it."""
+        """Whether this light is so much brighter than the image that the user should be warned."""
         return self.radiance > GLARING * math.sqrt(DARK) and self.radiance > GLARING * float(mean.mean(dtype=float))
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""A pixel's error, from how its mean moves as batches of samples arrive.
+"""Estimates a pixel's error by batch means: from how its mean moves as batches of samples arrive.
 
 The samples of a stratified or Sobol pixel depend on each other, so their own variance says little about the error of
 their mean. But a batch of consecutive samples is well spread by itself, and batches differ by about their own errors.
@@ -9,19 +9,19 @@ from tirt.runtime.prelude import Record, Template, ti, vec3
 from tirt.sampling.samplers import Sampler, Sobol
 
 SMALL_BATCHES_PER_DOUBLING = 4
-SOBOL_MARGIN = 1.2  # where its gains are mild, the last doubling may bring none, or even lose a little
+SOBOL_MARGIN = 1.2  # where Sobol's gains are mild, the last doubling of samples may bring none, or even lose a little
 
 
 @ti.dataclass
 class Spread(Record):
     variance: vec3  # of the mean, times the samples taken; negative until there are two batches
-    mean: vec3  # the pixel's, when its last batch ended
-    taken: ti.f32  # the samples until then
+    mean: vec3  # the pixel's mean when its last batch ended
+    taken: ti.f32  # the number of samples taken by then
 
 
 @ti.func
 def with_batch(spread: Template, mean: vec3, taken: ti.i32) -> Spread:
-    """Ends a batch. It is held against all the samples before it, as in Welford's update, and counts by its size."""
+    """Adds a finished batch. As in Welford's update it is compared with all earlier samples, and weighted by size."""
     variance, batch = spread.variance, taken - spread.taken
     if spread.taken == 0:
         variance = vec3(-1)
@@ -33,13 +33,13 @@ def with_batch(spread: Template, mean: vec3, taken: ti.i32) -> Spread:
 
 @ti.func
 def ends_small_batch(taken: ti.i32) -> ti.u1:
-    """They grow with the render: 1 to 8, 10, 12, 14, 16, 20, 24 and so on, wherever a job ends there too."""
+    """Whether a small batch ends at this count: 1 to 8, 10, 12, 14, 16, 20, 24 and so on, if a job ends there too."""
     return taken // (2 * SMALL_BATCHES_PER_DOUBLING) < (taken & -taken)
 
 
 @ti.func
 def ends_large_batch(taken: ti.i32, cells: ti.i32) -> ti.u1:
-    """Each doubles the samples, from half the stratified sampler's `cells` on. Other samplers have one cell."""
+    """Whether a large batch ends here: at half the stratified `cells` (1 for other samplers), and each doubling."""
     return (taken == cells // 2) | ((taken >= cells) & (_odd_part(taken) == _odd_part(cells)))
 
 
@@ -50,7 +50,7 @@ def _odd_part(count: ti.i32) -> ti.i32:
 
 @ti.func
 def stratification_gain(by_small_batches: ti.f32, by_large_batches: ti.f32, steepest: ti.f32) -> ti.f32:
-    """What turns the variance by small batches into that of all the samples together.
+    """The factor that converts the variance estimated from small batches into that of all the samples together.
 
     Sobol points gain again from the large batches to the whole. Under a power law that is the same ratio once more,
     but laws flatten, so only about its square root is counted on: none of a mild gain, and no more than `steepest`.
@@ -60,7 +60,7 @@ def stratification_gain(by_small_batches: ti.f32, by_large_batches: ti.f32, stee
 
 
 def steepest_gain(sampler: Sampler, spp: int) -> float:
-    """Measured on smooth integrands, which gain far less where the samples are not a power of two."""
+    """The `steepest` of `stratification_gain`. Measured on smooth integrands, which gain far less unless spp is 2ⁿ."""
     if not isinstance(sampler, Sobol) or spp > 2**sampler.digits:
         return 1
     return 1 / 12 if spp.bit_count() == 1 else 0.6

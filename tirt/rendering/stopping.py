@@ -7,9 +7,9 @@ from collections.abc import Callable
 from tirt.rendering.options import Options
 from tirt.rendering.result import Position
 
-FIRST_CHECK = 16  # fewer samples tell too little of their error
-MOST_GROWTH = 8  # of the samples, from one check to the next
-HOPED_FOR_RATE = 1.25  # the variance falls as spp to this power; too slow a guess would overshoot
+FIRST_CHECK = 16  # in spp; fewer samples give too poor an estimate of their error
+MOST_GROWTH = 8  # the largest factor by which spp grows from one check to the next
+HOPED_FOR_RATE = 1.25  # variance is assumed to fall as 1 / spp to this power; too low a guess would overshoot
 
 
 class Stopping:
@@ -28,9 +28,9 @@ class Stopping:
         return time.perf_counter() - self.started
 
     def goal(self, position: Position, measure: Callable[[], tuple[float, float]]) -> int:
-        """The spp to go on to. Every pixel gets as many, and at least one.
+        """The spp to render up to next. It is the same for every pixel, and at least 1.
 
-        `measure` gives the relative error, and what light that no sample has found yet may add to it.
+        `measure` returns the relative error, and the further error that light no sample has found yet may hide.
         """
         options, samples = self.options, position.samples(self.options.pixels)
         if options.target_error and self._next_check <= position.spp < options.spp:
@@ -42,7 +42,7 @@ class Stopping:
         return max(goal, position.spp_ahead, 1)
 
     def _plan_check(self, spp: int, seen: float, hidden: float) -> None:
-        """The errors are multiples of the target. The hidden one falls as 1 / spp."""
+        """Picks the spp of the next check. Both errors are multiples of the target; `hidden` falls as 1 / spp."""
         if math.hypot(seen, hidden) <= 1:
             self._next_check = self._expected = spp
             return

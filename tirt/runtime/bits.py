@@ -20,8 +20,8 @@ def multiply_add(a: Template, b: Template, c: Template) -> Any:
 
 @ti.func
 def high_product(a: ti.u32, b: ti.u32) -> ti.u32:
-    """The top half of a·b."""
-    if ti.static(backend.runs_shaders()):  # by 16-bit digits, as on paper
+    """The high 32 bits of the 64-bit product a·b."""
+    if ti.static(backend.runs_shaders()):  # shaders have no u64, so long multiplication with 16-bit digits
         a_high, a_low, b_high, b_low = a >> 16, a & 0xFFFF, b >> 16, b & 0xFFFF
         middle = a_high * b_low + (a_low * b_low >> 16)
         return a_high * b_high + (middle >> 16) + (a_low * b_high + (middle & 0xFFFF) >> 16)
@@ -31,7 +31,7 @@ def high_product(a: ti.u32, b: ti.u32) -> ti.u32:
 
 @ti.func
 def divide(count: ti.i32, by: ti.i32) -> Several:
-    """`divmod` for numbers that are not negative, without the instructions that signs take."""
+    """`divmod` for non-negative numbers, which saves the instructions that handle signs."""
     quotient = ti.i32(ti.raw_div(ti.u32(count), ti.u32(by)))
     return quotient, count - quotient * by
 
@@ -47,7 +47,7 @@ def mix(word: Template) -> Any:
 
 @ti.func
 def reverse_bits(word: Template) -> Any:
-    """LLVM recognises this ladder and emits one instruction where there is one."""
+    """Reverses the order of the 32 bits. LLVM recognises this pattern and emits one instruction where there is one."""
     x = word
     for shift, mask in ti.static(((1, 0x55555555), (2, 0x33333333), (4, 0x0F0F0F0F), (8, 0x00FF00FF), (16, 0xFFFF))):
         x = ((x >> ti.u32(shift)) & mask) | ((x & mask) << ti.u32(shift))
@@ -62,7 +62,7 @@ def to_unit_interval(word: Template) -> Any:
 
 @ti.func
 def is_finite(x: ti.f32) -> ti.u1:
-    """Read from the exponent, because fast math folds comparisons with NaN and infinity away."""
+    """Tests the exponent bits, because fast math optimises away comparisons with NaN and infinity."""
     return (ti.bit_cast(x, ti.u32) & 0x7F800000) != 0x7F800000
 
 

@@ -28,14 +28,14 @@ def is_gpu(backend: str) -> bool:
 
 
 def automatic(allows_shaders: bool = True) -> str:
-    """Software Vulkan is slower than the CPU backend, and Metal is untested, so those run only by name."""
+    """The backend that `auto` picks. Never software Vulkan, which is slower than the CPU, nor the untested Metal."""
     if machine.cuda_device():
         return "cuda"
     return "vulkan" if allows_shaders and is_gpu("vulkan") else "cpu"
 
 
 def checked_backend(backend: str | None, beyond_shaders: str | None = None) -> str | None:
-    """`beyond_shaders` names what the work needs that Vulkan and Metal lack."""
+    """Checks that a backend is usable here. `beyond_shaders` names what the work needs that Vulkan and Metal lack."""
     backend = None if backend is None else choice("backend", backend, BACKENDS)
     refuse_shaders(backend, beyond_shaders)
     if backend in NEEDS and not device_of(backend):
@@ -44,7 +44,7 @@ def checked_backend(backend: str | None, beyond_shaders: str | None = None) -> s
 
 
 def render_needs(pixels: int, debug: bool) -> str | None:
-    """What a render needs beyond shaders, if anything."""
+    """Names what a render needs that Vulkan and Metal lack, or None if they can run it."""
     if pixels > limits.MAX_SHADER_PIXELS:
         return f"room for more than {limits.MAX_SHADER_PIXELS:,} pixels"
     return "the checks of debug mode" if debug else None

@@ -22,7 +22,7 @@ class ExactSums:
 
     @ti.func
     def add(self, row: ti.i32, column: ti.i32, term: ti.f64) -> ti.u1:
-        """Returns whether `term` is finite. If not, the sum is spoilt."""
+        """Adds `term` to one sum, and returns whether it is finite. If not, that sum is invalid."""
         bits = ti.bit_cast(term, ti.i64) & ti.i64(2**63 - 1)
         place = ti.max(ti.i32(bits >> 52) - 1, 0)
         digits, shift = ti.u64(bits - (ti.i64(place) << 52)), place % LIMB_BITS
@@ -36,7 +36,7 @@ class ExactSums:
         return bits >> 52 < 2047
 
     def take(self, rows: int, columns: int) -> arrays.Array:
-        """These sums, as Python integers that count `UNIT`s. They start again from zero."""
+        """Returns the sums as Python integers in multiples of `UNIT`, and resets them to zero."""
         limbs = np.empty((rows, LIMBS, columns), np.int64)
         self._move_to(limbs)
         sums = np.zeros((rows, columns), object)

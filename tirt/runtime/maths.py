@@ -1,4 +1,4 @@
-"""Roots and sines, by whichever instructions the backend is quickest with. Each keeps the precision of its argument."""
+"""Roots, sines, minima and maxima, by each backend's fastest instructions. Each keeps its argument's precision."""
 
 import math
 from typing import Any
@@ -13,7 +13,7 @@ SINE, COSINE = _TERMS[1::2], _TERMS[::2]
 
 @ti.func
 def fast_sqrt(x: Template) -> Any:
-    """A GPU has an instruction for 1/√x, and `ti.sqrt` spends ten on the last bit. A CPU has one for √x."""
+    """√x. A GPU has an instruction for 1/√x, where `ti.sqrt` spends ten on the last bit; a CPU has one for √x."""
     if ti.static(backend.name() == "cpu"):
         return ti.sqrt(ti.max(x, 0))
     else:
@@ -22,13 +22,13 @@ def fast_sqrt(x: Template) -> Any:
 
 @ti.func
 def unit(vector: Template) -> Any:
-    """Unlike `normalized`, zero for zero."""
+    """The vector normalised. Unlike `normalized`, it returns zero for the zero vector."""
     return vector * ti.rsqrt(ti.max(vector.norm_sqr(), 1e-36))
 
 
 @ti.func
 def on_unit_circle(u: Template) -> Any:
-    """At the angle 2πu - π, where a GPU's fast sine is most accurate."""
+    """The cosine and sine of 2πu - π. A GPU's fast sine is most accurate between -π and π."""
     if ti.static(backend.name() == "cpu" and ti.cfg.default_fp == ti.f32):  # a call to libm spills every register
         x = u - 0.5
         sine, cosine = x * _series(SINE, x * x), _series(COSINE, x * x)  # of half the angle
@@ -40,14 +40,14 @@ def on_unit_circle(u: Template) -> Any:
 
 @ti.func
 def _series(c: Template, x: Template) -> Any:
-    """In Estrin's order, whose products do not wait for each other."""
+    """Evaluates the polynomial with coefficients `c` by Estrin's scheme, whose products do not wait for each other."""
     x2 = x * x
     return (c[0] + c[1] * x + (c[2] + c[3] * x) * x2) + (c[4] + c[5] * x + c[6] * x2) * (x2 * x2)
 
 
 @ti.func
 def lesser(a: Template, b: Template) -> Any:
-    """`ti.min`, but a NaN may win. A CPU takes several times longer to rule that out than to compare."""
+    """A faster `ti.min` that may return a NaN argument. On a CPU, excluding NaN costs several times the comparison."""
     if ti.static(backend.name() == "cpu"):
         return ti.select(a < b, a, b)
     else:

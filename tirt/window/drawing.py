@@ -1,4 +1,4 @@
-"""What the window draws: a film's means, an image's errors, and a traced path."""
+"""Draws the preview's pictures: the tone-mapped film, the error map and a traced path."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from tirt.runtime import backend, read_back
 from tirt.runtime.prelude import Array, Template, ti
 from tirt.window.gui import to_words
 
-LEVELS = 4096  # spaced by the square root of the value, they come within a tenth of an 8-bit step
+LEVELS = 4096  # entries in the sRGB table; indexed by √value, it is accurate to a tenth of an 8-bit step
 NO_SAMPLE = int(to_words(np.array(writing.NO_SAMPLE_COLOUR)))
 ERROR_COLOURS = {0.001: (0, 0, 0), 0.01: (40, 50, 200), 0.1: (240, 110, 30), 1: (255, 255, 255)}
 ERROR_LEGEND = "black 0.1%, blue 1%, orange 10%, white 100%"
@@ -21,8 +21,8 @@ POINTS_A_RAY = 1500
 
 
 def tone_mapped(film: Film, width: int, height: int, stops: float) -> arrays.Array:
-    """The means, brightened by so many stops, in sRGB."""
-    words = np.empty((height, width), np.float32)  # which holds 24 bits exactly
+    """The film's means as 0xRRGGBB pixels in sRGB, with the exposure raised by `stops`."""
+    words = np.empty((height, width), np.float32)  # a float32 holds 24 bits exactly
     with read_back.filling(words) as floats:
         _tone_map(film, _levels(), 2.0**stops, words.size, floats)
     return words.astype(np.uint32)
@@ -46,7 +46,7 @@ def _tone_map(film: Template, levels: Template, gain: ti.f32, pixels: ti.i32, wo
 
 
 def error_map(mean: arrays.Array, stderr: arrays.Array) -> arrays.Array:
-    """Each pixel's relative error, on a logarithmic scale."""
+    """A false-colour image of each pixel's relative error, on a logarithmic scale."""
     decades = np.log10(list(ERROR_COLOURS))
     steps = np.linspace(decades[0], decades[-1], 256)
     ramp = to_words(
@@ -62,7 +62,7 @@ def error_map(mean: arrays.Array, stderr: arrays.Array) -> arrays.Array:
 
 
 def points_along(trace: Trace, escape: float) -> arrays.Array:
-    """A ray that leaves the scene is drawn `escape` long."""
+    """Closely spaced points along a traced path, for drawing it. A ray that leaves the scene gets length `escape`."""
     starts = np.array([step.origin for step in trace.bounces])
     ends = np.array([step.point or np.add(step.origin, np.multiply(escape, step.direction)) for step in trace.bounces])
     count = max(POINTS_A_RAY * 20 // max(len(starts), 20), 2)
@@ -70,7 +70,7 @@ def points_along(trace: Trace, escape: float) -> arrays.Array:
 
 
 def projected(points: arrays.Array, camera: Columns, width: int, height: int) -> tuple[arrays.Array, ...]:
-    """The rows and columns of the pixels that show points, given in the device's space."""
+    """Projects points from the device's coordinates to the image. Returns the rows and columns of those in view."""
     right, down, top_left, position = (camera[name][0] for name in ("right", "down", "top_left", "position"))
     x, y, depth = np.array([right, down, arrays.cross(right, down)]) @ (points - position).T
     with np.errstate(all="ignore"):

@@ -1,4 +1,4 @@
-"""Taichi's window, as a picture above some lines of text. Pixels are 0xRRGGBB, and count from the top left."""
+"""Wraps Taichi's window as a picture above lines of text. Pixels are 0xRRGGBB, with the origin at the top left."""
 
 import functools
 import sys
@@ -34,13 +34,13 @@ class Event(NamedTuple):
 
 
 class Line(NamedTuple):
-    text: str = ""  # a tab moves on to the middle
+    text: str = ""  # text after a tab starts at the middle of the window
     colour: int = BRIGHT
 
 
 class Window:
     def __init__(self, title: str, width: int, height: int, lines: int) -> None:
-        """The size is the picture's."""
+        """`width` and `height` are the picture's; the window is taller by `lines` lines of text."""
         size = width, height + lines * LINE_HEIGHT + MARGIN
         self._gui = ti.GUI(title.encode("ascii", "replace").decode(), size, fast_gui=True)
         self._gui.fps_limit = None
@@ -62,9 +62,9 @@ class Window:
             self._pixels[top : top + LINE_HEIGHT] = drawn(line, width)
 
     def show(self, idle: bool = False) -> None:
-        """Puts the pixels on the screen, and takes in what the user did. `idle` rests first."""
+        """Puts the pixels on the screen and polls for input. With `idle`, it sleeps briefly first."""
         time.sleep(IDLE_SECONDS if idle else 0)
-        if sys.platform == "darwin":  # whose window reads 0xAABBGGRR
+        if sys.platform == "darwin":  # the macOS window expects 0xAABBGGRR
             plain = self._pixels.copy()
             self._pixels[:] = plain.byteswap() >> 8 | 0xFF << 24
             self._gui.core.update()

@@ -1,4 +1,4 @@
-"""Moves of the camera. It turns about `lookat`, and keeps `vup` up."""
+"""Camera moves for the preview. The camera orbits `lookat` and keeps `vup` up."""
 
 import math
 
@@ -10,11 +10,11 @@ from tirt.base.arrays import Array, cross, length, unit
 from tirt.description.scene import Camera
 
 NEAREST_THE_POLE = math.radians(1)
-DIGITS = 6  # of the distance to `lookat`
+DIGITS = 6  # positions are rounded to this many significant digits of the distance to `lookat`
 
 
 def orbited(camera: Camera, right: float, up: float) -> Camera:
-    """By angles in degrees."""
+    """The camera rotated about `lookat`, by angles in degrees."""
     pole, arm = unit(np.array(camera.vup)), np.subtract(camera.lookfrom, camera.lookat)
     east = unit(cross(pole, arm))
     out, turn = cross(east, pole), math.radians(right)
@@ -26,7 +26,7 @@ def orbited(camera: Camera, right: float, up: float) -> Camera:
 
 
 def slid(camera: Camera, right: float = 0, up: float = 0, forward: float = 0) -> Camera:
-    """With `lookat`. Sideways in heights of the picture as seen there, and forward in distances to there."""
+    """Moves camera and `lookat`. `right` and `up` are in view heights at `lookat`, `forward` in distances to it."""
     arm = np.subtract(camera.lookfrom, camera.lookat)
     east = unit(cross(np.array(camera.vup), arm))
     step = 2 * math.tan(math.radians(camera.vfov) / 2) * (right * length(arm) * east + up * cross(arm, east))
@@ -34,7 +34,7 @@ def slid(camera: Camera, right: float = 0, up: float = 0, forward: float = 0) ->
 
 
 def zoomed(camera: Camera, factor: float) -> Camera:
-    """To `factor` times the distance from `lookat`. The plane of focus keeps its share of that."""
+    """The camera moved to `factor` times its distance from `lookat`. The focus distance scales likewise."""
     lookat = np.array(camera.lookat)
     moved = _placed(camera, lookat + factor * (camera.lookfrom - lookat), lookat)
     if moved is camera or not camera.defocus_angle:
@@ -50,7 +50,7 @@ def as_toml(camera: Camera) -> str:
 
 
 def _placed(camera: Camera, lookfrom: Array, lookat: Array) -> Camera:
-    """In numbers short enough to paste into a file. A place that no file could hold is not taken."""
+    """The camera at a new position, rounded for pasting into a scene file; unmoved if that is past a file's limits."""
     distance, reach = float(length(lookfrom - lookat)), np.abs([lookfrom, lookat]).max()
     if reach > limits.MAX_LENGTH or distance < max(2 * limits.MIN_LENGTH, 1e-9 * reach):
         return camera

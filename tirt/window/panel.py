@@ -1,4 +1,4 @@
-"""The lines under a preview's picture."""
+"""The status and help text under the preview's picture."""
 
 import math
 import textwrap

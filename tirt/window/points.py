@@ -1,4 +1,4 @@
-"""A demo's window: points arrive, plain beside stratified, round after round."""
+"""A demo's window, which animates plain and stratified sample points side by side, in repeated rounds."""
 
 import math
 import time
@@ -10,9 +10,9 @@ import numpy as np
 from tirt.base.arrays import Array
 from tirt.window.gui import BACKGROUND, DIM, Line, Window
 
-SIDE, RADIUS = 400, 185  # in pixels, of each half and of the unit circle in it
+SIDE, RADIUS = 400, 185  # in pixels: the side of each half of the window, and the radius of the unit circle in it
 ARRIVING_SECONDS, ROUND_SECONDS = 3, 4.5
-TILT, RADIANS_A_SECOND = math.radians(65), 0.2  # of the view of a sphere, from its pole; and its spin
+TILT, RADIANS_A_SECOND = math.radians(65), 0.2  # the view's angle from a sphere's pole, and its speed of spin
 INSIDE, OUTSIDE, BEHIND = 0x58B4FF, 0xFF9A40, 0x2C4A66
 
 

@@ -1,4 +1,4 @@
-"""The preview's window: what each key, drag and save does."""
+"""The preview's window, which responds to keys, the mouse and changes to the scene file."""
 
 import sys
 
@@ -29,7 +29,7 @@ class Viewer:
         self.divider = 0.5
         self.message = self.file_error = Line()  # the error stays until the file is mended
         self._path: Array | None = None  # points along the latest trace
-        self._press: Event | None = None  # of the mouse button that is down
+        self._press: Event | None = None  # the press of the mouse button that is down
         self._pointer, self._is_dragging, self._holds_divider = (0, 0), False, False
         self._open_window()
         watch.follow_images(scene)
@@ -45,7 +45,7 @@ class Viewer:
         self.refiner.start(self.refiner.scene.camera)
 
     def frame(self) -> None:
-        """Answers the user, works for a moment, and shows what there is."""
+        """Runs one frame: handles input, renders for a moment, and shows the image so far."""
         events = self.window.events()
         for event in events:
             self._handle(event)
@@ -63,7 +63,7 @@ class Viewer:
         self.window.close()
 
     def picture(self) -> Array:
-        """At the image's own size."""
+        """The image before magnification. In a split view, the two sides are joined at the divider."""
         left, *right = map(self.refiner.picture_of, self.refiner.sides)
         return np.hstack([left[:, : self._divide], right[0][:, self._divide :]]) if right else left
 
@@ -206,7 +206,7 @@ class Viewer:
             self._path, self.file_error = None, Line()
 
     def _replace(self, scene: Scene, settings: Settings) -> None:
-        """The camera stays where the user put it, unless the file's has changed."""
+        """Restarts with a new scene or settings. The user's camera is kept, unless the file's camera has changed."""
         old, new = self.refiner, Refiner(scene, settings.options_for(scene), settings.most_spp)
         self.refiner, self.settings = new, settings
         new.stops, new.maps_errors, new.is_paused = old.stops, old.maps_errors, old.is_paused
