@@ -110,15 +110,23 @@ def test_other_bad_files():
         ("a.npy", saved(lambda file: np.save(file, floats)), r"pixel \(2, 3\): is NaN, and 1 more"),
         ("a.exr", saved(OpenEXR.File({}, {"RGB": floats}).write), r"pixel \(2, 3\): is NaN"),
         ("a.exr", saved(OpenEXR.File({}, {"Z": floats[..., 0].copy()}).write), "has no channels R, G and B"),
-        ("a.npy", saved(lambda file: np.save(file, floats))[:-30], r"pixel \(4, 4\): the file ends here"),
+        ("a.npy", saved(lambda file: np.save(file, floats))[:-30], "a.npy: is damaged or cut short"),
+        ("a.npy", saved(lambda file: np.savez(file, floats)), "a.npy: .* no NumPy file of numbers"),
         ("a.npy", saved(lambda file: np.save(file, np.zeros((3, 5, 7)))), "must have the shape"),
-        ("a.npy", saved(lambda file: np.save(file, np.array([[None]]))), "must hold linear floats"),
+        ("a.npy", saved(lambda file: np.save(file, np.array([[None]]))), "no NumPy file of numbers"),
+        ("a.npy", saved(lambda file: np.save(file, np.zeros((5, 7), int))), "must hold linear floats"),
         ("a.png", saved(lambda file: noise.save(file, "PNG"))[:130_000], r"pixel \(0, 2\d\d\): the file is cut short"),
         ("a.jpg", saved(lambda file: noise.save(file, "JPEG"))[:30_000], r"pixel \(0, 2\d\d\): the file is cut short"),
         ("a.png", "<html>", "is none of PNG, JPEG"),
     ]:
         with pytest.raises(tirt.InputError, match=message):
             loaded(content, name)
+
+
+def test_npy_pixels_outlive_their_file():
+    picture = loaded(saved(lambda file: np.save(file, np.asfortranarray(LEVELS))), "a.npy")
+    np.save("a.npy", np.zeros_like(LEVELS))
+    np.testing.assert_array_equal(picture.values, LEVELS)
 
 
 @pytest.mark.parametrize("name", ["a.ppm", "b.ppm", "a.npy", "a.png", "a.jpg"])
