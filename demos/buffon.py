@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tirt.demos.rejection import by_rejection
-from tirt.demos.report import Chart, Report, Row, Table, against, errors_against, in_the_plane
+from tirt.demos.report import Chart, Findings, Report, Row, against, errors_against, in_the_plane
 from tirt.demos.workbench import Lab
 from tirt.runtime.prelude import Template, ti
 
@@ -44,13 +44,13 @@ def run(lab: Lab) -> Report:
             **against(math.pi, estimate, stderr),
         }
 
-    lengths = Table(
+    lengths = Findings(
         "lengths",
         "π ≈ 2 × length / the share that cross",
         [row(results[-1], needle) for needle in range(len(LENGTHS))],
         "No π went in, and π comes out. A longer needle crosses more often, and gives a smaller standard error.",
     )
-    growing = Table(
+    growing = Findings(
         "needles",
         "More and more needles",
         [row(result, -1) for result in results],

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tirt.base.arrays import Array
-from tirt.demos.report import Chart, Report, Row, Series, Table, against, judged
+from tirt.demos.report import Chart, Findings, Report, Row, Series, against, judged
 from tirt.demos.workbench import Lab
 from tirt.lab.sampling_plan import largest_grid
 from tirt.runtime.prelude import Template, ti
@@ -42,7 +42,7 @@ def gauss(points: int) -> tuple[Array, Array]:
 
 
 def run(lab: Lab) -> Report:
-    table = Table(
+    table = Findings(
         "errors",
         f"The product of (π/2)·sin(πxᵢ) over the unit cube, with up to {lab.samples:,} points",
         [{"dimensions": dimensions, **row} for dimensions in DIMENSIONS for row in _rows(lab, dimensions)],

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tirt.demos.rejection import by_rejection
-from tirt.demos.report import Chart, Report, Row, Series, Table, judged
+from tirt.demos.report import Chart, Findings, Report, Row, Series, judged
 from tirt.demos.workbench import Lab, timed
 from tirt.runtime.prelude import Template, ti, vec3
 from tirt.sampling import warps
@@ -73,7 +73,7 @@ def run(lab: Lab) -> Report:
     return lab.report([_integrals(lab), _timings(lab)], charts, rows)
 
 
-def _integrals(lab: Lab) -> Table:
+def _integrals(lab: Lab) -> Findings:
     def row(name: str, f: Any, domain: str, exact: float, mean_square: float, **density: Any) -> Row:
         result = lab.integrate(f, domain, precision="single", **density)
         return {
@@ -90,10 +90,10 @@ def _integrals(lab: Lab) -> Table:
         row("cos³, cosine pdf", cos_cubed, "hemisphere", pi / 2, pi**2 / 3, **cosine),
     ]
     lesson = "Cosine-weighted directions follow cos³ better: half the deviation, worth four times the samples."
-    return Table("integrals", "Integrals over directions", rows, lesson)
+    return Findings("integrals", "Integrals over directions", rows, lesson)
 
 
-def _timings(lab: Lab) -> Table:
+def _timings(lab: Lab) -> Findings:
     samples = lab.samples * (1 if lab.backend == "cpu" else LONGER_ON_A_GPU)
     results = {key: timed(lab.average, trial, samples, precision="single") for key, trial in TIMED.items()}
     baseline = results["rejection", "x, y, z"].seconds
@@ -111,6 +111,6 @@ def _timings(lab: Lab) -> Table:
         "The last speed-up is false: when only z is used, the compiler drops the sine, the cosine and the square root. "
         "A fair benchmark uses all that it computes."
     )
-    return Table(
+    return Findings(
         "timings", f"The time for {samples:,} directions on the sphere, warmed up and synchronised", rows, lesson
     )

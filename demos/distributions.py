@@ -8,14 +8,13 @@ from numpy.typing import ArrayLike
 
 import tirt
 from tirt.base.statistics import chi_squared
-from tirt.components.lights import pick_lamp
-from tirt.demos.report import Chart, Report, Row, Series, Table, judged
+from tirt.demos.report import Chart, Findings, Report, Row, Series, judged
 from tirt.demos.workbench import Lab
 from tirt.lab.estimate import Estimate
-from tirt.packing.scenes import pack
 from tirt.runtime.prelude import Template, ti
 from tirt.sampling import warps
-from tirt.transport.world import upload_world
+from tirt.world.device_scene import upload_world
+from tirt.world.packing import pack
 
 CHANCES = (0.1, 0.2, 0.7)
 LAMPS = {"small, dim": (1, 1), "small, bright": (1, 6), "large, dim": (3, 1), "large, bright": (2, 5)}  # area, radiance
@@ -76,7 +75,9 @@ def _lamps_by_power() -> Any:
 
     @ti.func
     def lamp(numbers: Template, sample: Template) -> Any:
-        return one_hot(pick_lamp(world, numbers.draw(sample, 0).x).face, ti.static(len(LAMPS)))
+        return one_hot(
+            warps.pick(world.light_cdf, world.light_cdf.count, numbers.draw(sample, 0).x), ti.static(len(LAMPS))
+        )
 
     return lamp
 
@@ -118,14 +119,14 @@ def run(lab: Lab) -> Report:
         shares = [row["estimate"] for row in rows]
         for row, cdf, exact_cdf in zip(rows, np.cumsum(shares).tolist(), np.cumsum(exact).tolist(), strict=True):
             row.update(cdf=cdf, exact_cdf=exact_cdf)
-        tables.append(Table(name, title, rows, lesson))
+        tables.append(Findings(name, title, rows, lesson))
         fits.append({"distribution": name, **fit})
         charts.append(_chart(tables[-1], fit["p"]))
     lesson = "χ² is near its degrees of freedom, and p is anywhere from 0 to 1. A wrong sampler would drive p to 0."
-    return lab.report([*tables, Table("fit", "χ² of each histogram", fits, lesson)], charts)
+    return lab.report([*tables, Findings("fit", "χ² of each histogram", fits, lesson)], charts)
 
 
-def _chart(table: Table, p: float) -> Chart:
+def _chart(table: Findings, p: float) -> Chart:
     outcomes = table.column("outcome")
     series = [
         Series("measured", outcomes, table.column("estimate"), "bars"),

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from tirt.demos.report import Chart, Report, Series, Table, judged
+from tirt.demos.report import Chart, Findings, Report, Series, judged
 from tirt.demos.workbench import Lab, timed
 from tirt.runtime.prelude import Template, ti
 
@@ -81,7 +81,7 @@ def run(lab: Lab) -> Report:
         f"The bisected pdf has {(bisected.std / uniform.std) ** 2:.2f} of uniform's variance "
         f"and takes {bisected.seconds / uniform.seconds:.1f} times as long, so it {verdict}."
     )
-    table = Table("ranking", "eˣ on [0, 1], the most efficient first", rows, lesson)
+    table = Findings("ranking", "eˣ on [0, 1], the most efficient first", rows, lesson)
     marks = [Series(row["estimator"], [row["ms"]], [row["variance"]]) for row in rows]
     times = [min(table.column("ms")) / 2, max(table.column("ms")) * 2]
     level = Series(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import spence
 
-from tirt.demos.report import Chart, Report, Series, Table, judged
+from tirt.demos.report import Chart, Findings, Report, Series, judged
 from tirt.demos.workbench import Lab
 from tirt.runtime.prelude import Template, ti
 
@@ -58,7 +58,7 @@ PDFS = {"uniform, 1/2": (0, 0), "linear, x/2": (1, 0), "exact, 3x²/8": (2, 0), 
 
 
 def run(lab: Lab) -> Report:
-    integrals = Table(
+    integrals = Findings(
         "integrals",
         "Uniform samples",
         [
@@ -69,14 +69,14 @@ def run(lab: Lab) -> Report:
     )
     results = {name: lab.integrate(square, (0, 2), **power_law(*shape)) for name, shape in PDFS.items()}
     *sound, holed = ({"pdf": name, **judged(8 / 3, result), "std": result.std} for name, result in results.items())
-    importance = Table(
+    importance = Findings(
         "importance",
         "x² on [0, 2] under three pdfs",
         sound,
         "The closer the pdf follows the integrand, the smaller the deviation. The exact pdf, whose inverse CDF is "
         "2·u^(1/3), leaves only rounding; but to write it down you must know the answer.",
     )
-    hole = Table(
+    hole = Findings(
         "hole",
         "A pdf that is zero on part of the integrand",
         [holed],

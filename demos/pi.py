@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tirt.base.statistics import fitted_slope
-from tirt.demos.report import Chart, Report, Row, Series, Table, against, errors_against, in_the_plane, judged
+from tirt.demos.report import Chart, Findings, Report, Row, Series, against, errors_against, in_the_plane, judged
 from tirt.demos.workbench import Lab
 from tirt.runtime.prelude import Template, ti, vec2
 
@@ -32,7 +32,7 @@ def point_in_square(numbers: Template, sample: Template) -> Any:
 
 def run(lab: Lab) -> Report:
     points = min(FIRST_ESTIMATE, lab.samples)
-    first = Table(
+    first = Findings(
         "first",
         "One estimate",
         [{"points": points, **judged(math.pi, lab.integrate(in_circle, SQUARE, points))}],
@@ -83,16 +83,16 @@ def _running_estimate(lab: Lab, batches: Iterable[int], precision: str) -> Itera
         yield {"points": points, **against(math.pi, 4 * share, 4 * math.sqrt(share * (1 - share) / (points - 1)))}
 
 
-def _running_table(rows: Iterable[Row]) -> Table:
+def _running_table(rows: Iterable[Row]) -> Findings:
     lesson = "Four times the points halve the standard error, so each further digit costs a hundred times as many."
-    return Table("running", "A running estimate", list(rows), lesson)
+    return Findings("running", "A running estimate", list(rows), lesson)
 
 
-def _running_chart(running: Table) -> Chart:
+def _running_chart(running: Findings) -> Chart:
     return Chart("A running estimate", "points", "error", errors_against(running, "points"), "log")
 
 
-def _grids(lab: Lab) -> tuple[Table, Table]:
+def _grids(lab: Lab) -> tuple[Findings, Findings]:
     shrink = 1
     while SEEDS * (GRID_SIDES[-1] // shrink) ** 2 > 2 * lab.samples:
         shrink *= 10
@@ -107,13 +107,13 @@ def _grids(lab: Lab) -> tuple[Table, Table]:
             rows.append({"grid": kind, "points": count, **one_grid, "rms_error": math.sqrt(np.mean(errors[-1] ** 2))})
         slopes.append({"grid": kind, **against(exact_slope, *fitted_slope(counts, errors))})
     return (
-        Table(
+        Findings(
             "grids",
             f"Grids of {'², '.join(f'{side:,}' for side in sides)}² points: one estimate, and {SEEDS} seeds' spread",
             rows,
             "With one point in each cell, only the cells on the circle add any error.",
         ),
-        Table(
+        Findings(
             "slopes",
             "The slope of log RMS error against log points",
             slopes,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tirt.demos.distributions import histogram, one_hot
-from tirt.demos.report import Chart, Report, Series, Table, against, judged
+from tirt.demos.report import Chart, Findings, Report, Series, against, judged
 from tirt.demos.workbench import Lab
 from tirt.runtime.prelude import Several, Template, ti
 
@@ -48,13 +48,13 @@ def run(lab: Lab) -> Report:
         mean, most, _ = warp.estimate.tolist()
         warps.append({"shape": shape, "slowest_lane": most, **against(useful, mean / most, warp[2].stderr / most)})
 
-    tries = Table("tries", "The share of points that take each number of tries", counts, "The tries are geometric.")
+    tries = Findings("tries", "The share of points that take each number of tries", counts, "The tries are geometric.")
     charts = [_chart(tries, shape) for shape in SHAPES]
     tables = [
-        Table("mean", "Mean tries", means, "The mean is the square's or cube's size over the shape's: 4/π and 6/π."),
+        Findings("mean", "Mean tries", means, "The mean is the square's or cube's size over the shape's: 4/π and 6/π."),
         tries,
-        Table("fit", "χ² against the geometric law", fits, "Only a p-value near 0 would speak against it."),
-        Table(
+        Findings("fit", "χ² against the geometric law", fits, "Only a p-value near 0 would speak against it."),
+        Findings(
             "warp",
             f"The useful share of a {LANES}-lane warp's work",
             warps,
@@ -64,7 +64,7 @@ def run(lab: Lab) -> Report:
     return lab.report(tables, charts)
 
 
-def _chart(table: Table, shape: str) -> Chart:
+def _chart(table: Findings, shape: str) -> Chart:
     tries, measured, exact = (table.column(key, shape=shape) for key in ("tries", "estimate", "exact"))
     series = [Series("measured", tries, measured, "bars"), Series("geometric", tries, exact, "marks")]
     return Chart(f"Tries for a point in the {shape}", "tries", "share", series)

@@ -14,7 +14,7 @@ type Style = Literal["line", "curve", "guide", "points", "marks", "bars"]
 
 
 @dataclass(frozen=True)
-class Table:
+class Findings:
     name: str
     title: str
     rows: list[Row]
@@ -53,7 +53,7 @@ class Report:
     samples: int
     seed: int
     backend: str
-    tables: dict[str, Table]
+    tables: dict[str, Findings]
     charts: list[Chart] = field(repr=False)
     points: list[Row] = field(repr=False)  # what a CSV file holds instead of the tables, if there are any
     note: str
@@ -63,7 +63,7 @@ def against(exact: float, estimate: float, stderr: float) -> Row:
     return {"estimate": estimate, "exact": exact, "error": estimate - exact, "stderr": stderr}
 
 
-def errors_against(table: Table, count: str) -> list[Series]:
+def errors_against(table: Findings, count: str) -> list[Series]:
     """Two series to plot against the column `count`: a table's absolute errors and its standard errors."""
     counts = table.column(count)
     return [

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tirt.demos.integrate import square
-from tirt.demos.report import Chart, Report, Series, Table, errors_against, judged
+from tirt.demos.report import Chart, Findings, Report, Series, errors_against, judged
 from tirt.demos.workbench import Lab
 from tirt.runtime.prelude import Template, ti
 
@@ -54,33 +54,33 @@ def run(lab: Lab) -> Report:
     return lab.report([falling, bessel, bias, rare], charts)
 
 
-def _falling(lab: Lab) -> Table:
+def _falling(lab: Lab) -> Findings:
     results = [
         lab.integrate(square, (0, 2), count) for count in sorted({max(lab.samples // 4**k, 16) for k in range(11)})
     ]
     rows = [{"samples": result.samples, **judged(8 / 3, result), "std": result.std} for result in results]
     lesson = "One sample's deviation settles at 2.385 and stays there. The error of the mean is that over √n."
-    return Table("error", "Error against n, for x² on [0, 2]", rows, lesson)
+    return Findings("error", "Error against n, for x² on [0, 2]", rows, lesson)
 
 
-def _bessel(lab: Lab) -> Table:
+def _bessel(lab: Lab) -> Findings:
     result = lab.integrate(sample_variances, CUBE)
     rows = [{"divided_by": name, **judged(1 / 12, result[row])} for row, name in enumerate(("n", "n − 1"))]
     lesson = f"Points lie closer to their own mean than to the true one, so dividing by n gives only {FEW - 1}/{FEW}."
-    return Table("bessel", f"The mean sample variance of n = {FEW} uniform numbers", rows, lesson)
+    return Findings("bessel", f"The mean sample variance of n = {FEW} uniform numbers", rows, lesson)
 
 
-def _bias(lab: Lab) -> Table:
+def _bias(lab: Lab) -> Findings:
     result, rows = lab.integrate(guesses_at_the_top, CUBE), []
     for row, name in enumerate(("2 × mean", "largest")):
         guess = result[row]
         parts = {"variance": guess.std**2, "bias_squared": (guess.estimate - 1) ** 2, "mse": result[row + 2].estimate}
         rows.append({"estimator": name, **judged(1, guess), **parts})
     lesson = "The largest is always too low, yet it wins: MSE = variance + bias², and its variance is far smaller."
-    return Table("bias", f"Guessing the top of a uniform range from {FEW} numbers", rows, lesson)
+    return Findings("bias", f"Guessing the top of a uniform range from {FEW} numbers", rows, lesson)
 
 
-def _rare(lab: Lab) -> Table:
+def _rare(lab: Lab) -> Findings:
     exact = 1 + RARE_CHANCE * (RARE_VALUE - 1)
     true_std, rows = (RARE_VALUE - 1) * math.sqrt(RARE_CHANCE * (1 - RARE_CHANCE)), []
     for count in (10**power for power in range(2, 7) if power <= 3 or 10**power * 16 <= lab.samples):
@@ -92,4 +92,4 @@ def _rare(lab: Lab) -> Table:
         "A short run that sees only ones reports no variance, and is wrong a hundredfold. The last column is the "
         f"share of {RARE_RUNS} runs so fooled. Fireflies do this to a pixel."
     )
-    return Table("rare", f"1 with probability {1 - RARE_CHANCE:.2%}, and else {RARE_VALUE:,.0f}", rows, lesson)
+    return Findings("rare", f"1 with probability {1 - RARE_CHANCE:.2%}, and else {RARE_VALUE:,.0f}", rows, lesson)

@@ -10,11 +10,11 @@ import numpy as np
 import tirt
 from tirt.base import limits
 from tirt.base.arrays import Array
-from tirt.demos import DEMOS, FEWEST_SAMPLES
-from tirt.demos.report import Chart, Report, Row, Table
+from tirt.base.values import choice, whole_number
+from tirt.demos.listing import DEMOS, FEWEST_SAMPLES
+from tirt.demos.report import Chart, Findings, Report, Row
 from tirt.lab.estimate import Estimate
 from tirt.lab.sampling_plan import plan_sampling
-from tirt.rendering.options import choice, whole_number
 from tirt.runtime.devices import LAB_NEEDS, checked_backend
 
 TIMED_RUNS = 5
@@ -42,7 +42,7 @@ class Lab:
     def values_of(self, trial: Callable[..., Any], samples: int, **options: Any) -> Array:
         return self._engine.values_of(trial, plan_sampling(samples, replicates=1, **self._options(options)), samples)
 
-    def report(self, tables: Sequence[Table], charts: Sequence[Chart], points: Sequence[Row] = ()) -> Report:
+    def report(self, tables: Sequence[Findings], charts: Sequence[Chart], points: Sequence[Row] = ()) -> Report:
         named = {table.name: table for table in tables}
         return Report(self.demo, self.samples, self.seed, self.backend, named, list(charts), list(points), self.note)
 

@@ -8,8 +8,11 @@ import pytest
 from screens import virtual_screen
 
 from tirt.cli.main import main
+from tirt.kinds import kind as kinds
+from tirt.kinds import plugins
 from tirt.rendering import recent, schedule
 from tirt.runtime import backend as runtime
+from tirt.runtime import pacing
 
 
 def pytest_addoption(parser):
@@ -24,6 +27,16 @@ def backend(request, tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     runtime.start(checked_backend(request.config.getoption("--backend")))
     return runtime.name()
+
+
+@pytest.fixture(autouse=True)
+def _forget_kinds():
+    """So that no test finds another's classes by name."""
+    before = [kind for kind in kinds._defined if not kinds.is_built_in(kind)], list(sys.path)
+    yield
+    kinds._defined[:] = [kind for kind in kinds._defined if kinds.is_built_in(kind) or kind in before[0]]
+    sys.path[:] = before[1]
+    plugins.loaded.clear()
 
 
 @pytest.fixture
@@ -83,4 +96,4 @@ def short_launches(monkeypatch):
     for name in ("CPU", "GPU", "SHADERS"):
         tuning = dataclasses.replace(getattr(schedule, name), first_launch_cost=0, smallest_launch=301)
         monkeypatch.setattr(schedule, name, tuning)
-    monkeypatch.setattr(schedule, "MOST_GROWTH", 1)
+    monkeypatch.setattr(pacing, "MOST_GROWTH", 1)

@@ -38,6 +38,6 @@ if __name__ == "__main__":
     if os.environ.get("DISPLAY"):
         close_windows_soon()
     if sys.argv[1].endswith(".py"):
-        runpy.run_path(sys.argv[1])
+        runpy.run_path(sys.argv[1], run_name="__main__")
     else:
         sys.exit(main(shrunk(sys.argv[1:])))

@@ -1,6 +1,7 @@
 """Statistical checks, and small scenes, that several test files use."""
 
 import os
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ from scipy import stats
 import tirt
 from tirt.base.statistics import chi_squared
 
+SAMPLERS, INTEGRATORS = ("sobol", "stratified", "independent"), ("mis", "naive", "mixture", "random-walk")
+EXAMPLES = Path(__file__).parents[1] / "docs" / "examples"
 DATA = Path(__file__).parent / "data"
 FALSE_ALARMS = 1e-5  # of one check; the seeds are fixed, so a check that passes keeps passing
 ROUNDING = 1e-5  # relative, of a path in single precision
@@ -18,6 +21,11 @@ ROUNDING = 1e-5  # relative, of a path in single precision
 def needs(what, is_there):
     """Skips a test for lack of a system package, but never under CI, which installs them all."""
     return pytest.mark.skipif(not is_there and not os.environ.get("CI"), reason=f"needs {what}")
+
+
+def example(name):
+    """The class that a file of docs/examples defines, afresh."""
+    return runpy.run_path(str(EXAMPLES / f"{name}.py"))[name.title().replace("_", "")]
 
 
 def chi_squared_p(counts, expected):

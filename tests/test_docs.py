@@ -4,6 +4,7 @@ import base64
 import io
 import os
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -21,6 +22,7 @@ from support import needs
 
 import tirt
 from tirt.cli.main import COMMANDS
+from tirt.comparison.pictures import load_picture
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -31,7 +33,7 @@ STAND_INS = {
     "bin/sbatch": """
         last=$(echo "$*" | sed -n 's/.*--array=1-\\([0-9]*\\).*/\\1/p')
         for task in $(seq "${last:-1}"); do SLURM_ARRAY_TASK_ID=$task sh -c "${@: -1}" >&2; done; echo 1""",
-    ".venv/bin/pytest": f'cd "$ROOT"; {PYTHON} -m pytest --collect-only -q tests/test_images.py "$@"',
+    ".venv/bin/pytest": f'cd "$ROOT"; {PYTHON} -m pytest --collect-only -q tests/images "$@"',
     ".venv/bin/python": f'cd "$ROOT"; {PYTHON} "$@" frame_rate --backend cpu',
     ".ci/run": 'bash -n "$ROOT/.ci/run"',  # which is what runs these tests
 }
@@ -65,16 +67,15 @@ def without_installs(script):
     return "\n".join(line for line in script.splitlines() if "pip install" not in line)
 
 
-def apply(diff):
-    """To a copy of the package in the working folder. Each hunk must fit in exactly one place."""
-    if not Path("tirt").exists():
-        shutil.copytree(ROOT / "tirt", "tirt")
-    name, _, hunks = diff.partition("\n")
-    path = Path(name.removeprefix("--- "))
-    for hunk in hunks.split("@@\n"):
-        old, new = ("\n" + "".join(line[1:] for line in hunk.splitlines(True) if line[0] != other) for other in "+-")
-        assert path.read_text().count(old) == 1, old
-        path.write_text(path.read_text().replace(old, new))
+def assert_sound(name):
+    """A file that a snippet writes holds a picture with something in it, a scene, or rows."""
+    if name.endswith(".toml"):
+        assert tirt.load_scene(name).materials
+    elif name.endswith((".csv", ".svg", ".pdf")):
+        assert Path(name).read_bytes().count(b"\n") > 1
+    else:
+        picture = load_picture(name, name).linear()
+        assert picture.std() > 0.01 and 0.01 < picture.mean() < 2, name
 
 
 @pytest.mark.parametrize("page", [pytest.param(page, marks=needs_of(page)) for page in PAGES if blocks(page)])
@@ -89,31 +90,24 @@ def test_a_pages_snippets_run(page, folder, request):
         variables["DISPLAY"] = os.environ["DISPLAY"]
     for language, text in [("sh", FILES_ASSUMED.get(page, "")), *blocks(page)]:
         Path(f"snippet.{language}".replace("python", "py")).write_text(text)
-        if language == "diff":
-            apply(text)
-        elif language == "powershell":  # the same commands as for sh, which do run
+        if language == "powershell":  # the same commands as for sh, which do run
             for line in text.replace(".venv\\Scripts\\", ".venv/bin/").replace("py -3.13", "python3.13").splitlines():
                 assert line.replace("; ", " && ") in PAGES[page]
         elif language != "text":  # which is output
             scripts = {"sh": without_installs(text), "python": "tirt snippet.py", "toml": "tirt render snippet.toml"}
             # Joined by &&, a failure would not stop bash.
             status, output = shell(scripts[language].replace(" && ", "; "), **variables)
-            assert status == 0, f"{text}\n{output}"
+            assert status == 0 and "Warning" not in output, f"{text}\n{output}"
+            for name in re.findall(r'(?:--out |--plot |--csv |out="|save\(")([\w.-]+\.\w+)', text):
+                assert_sound(name)
+            if page == "extending.md" and language == "python":
+                Path("glossy.py").write_text(text)
     if page == "extending.md":
-        apply(SPOILT)
-        script = "import tirt; print(tirt.check_material(tirt.Glossy(1), 0))"
-        assert re.match(r"FAILED.*sums to 0\.952", shell(f"{PYTHON} -c '{script}'", **variables)[1])
-
-
-SPOILT = """--- tirt/components/materials.py
--            pdf = (material.exponent + 1) / (2 * math.pi) * cos_alpha**material.exponent
-+            pdf = material.exponent / (2 * math.pi) * cos_alpha**material.exponent
-"""
-
-
-def test_a_material_and_a_sampler_each_take_two_files():
-    recipes = PAGES["extending.md"].split("\n## ")[1:3]
-    assert [len(set(re.findall(r"^--- (.*)", recipe, re.MULTILINE))) for recipe in recipes] == [2, 2]
+        Path("spoilt.py").write_text(
+            Path("glossy.py").read_text().replace("(self.exponent + 1) / m", "self.exponent / m")
+        )
+        check = tirt.check(runpy.run_path("spoilt.py")["Glossy"](0.8))
+        assert not check and "sums to 0.952" in check.detail
 
 
 INLINE = sorted({line for text in PAGES.values() for line in re.findall(r"`(tirt [^`]+)`", text)})
@@ -128,6 +122,17 @@ EXAMPLES = {
     "NAME": "pi",
 }
 
+SAYS = {
+    "render": r"\d+ x \d+, \d+ spp on \w+.*relative error 0\.\d+",
+    "trace": r"the sample's radiance is \([\d.]+",
+    "compare": "^match",
+    "converge": r"sobol +mis +-[012]\.\d+",
+    "merge": r"32 x 32, \d+ spp",
+    "demo": r"estimate +exact +error +stderr\n.*\d\.\d{3}|^demo +samples",
+    "scenes": r"cornell|lookfrom|^wrote",
+    "info": f"version +{tirt.__version__}",
+}
+
 
 @pytest.mark.parametrize("line", INLINE)
 def test_a_command_within_the_text_runs(line, run, request, monkeypatch):
@@ -137,7 +142,13 @@ def test_a_command_within_the_text_runs(line, run, request, monkeypatch):
         return
     for seed, name in enumerate(("A.exr", "B.exr")):
         tirt.render(4, width=32, seed=seed, out=name)
-    assert run(shlex.join(small.shrunk(words)))[0] == 0
+    before = set(Path().iterdir())
+    status, out, _ = run(shlex.join(small.shrunk(words)))
+    command = "demo" if "--demo" in words else "render" if words[0].startswith("-") else words[0]
+    assert status == 0 and re.search("Usage: tirt" if "--help" in words else SAYS[command], out), out
+    for path in set(Path().iterdir()) - before:
+        assert path.name in out
+        assert_sound(path.name)
 
 
 def test_links_lead_somewhere():
@@ -161,11 +172,3 @@ def test_the_notebook_runs_headless(folder, monkeypatch):
     assert shape[0].text.startswith("(225, 400, 3)") and "gold 0.2 (metal)" in trace[0].text
     found = re.findall(r"(\S+) ± (\S+)", "".join(output.text for output in integrals))
     assert len(found) == 2 and all(abs(float(value) - 2) < 5 * float(stderr) for value, stderr in found)
-
-
-def test_each_folder_imports_only_those_above_it_in_the_design():
-    layers = re.findall(r"^\| `(?:tirt/)?(\w+)(?:/|\.py)` \|", PAGES["design.md"], re.MULTILINE)
-    assert {path.parent.name for path in ROOT.glob("tirt/*/__init__.py")} == set(layers) - {"api"}
-    for place, layer in enumerate(layers):
-        text = "".join(path.read_text() for path in [*ROOT.glob(f"tirt/{layer}/*.py"), *ROOT.glob(f"tirt/{layer}.py")])
-        assert set(re.findall(r"from tirt\.(\w+)", text)) <= set(layers[: place + 1]), layer

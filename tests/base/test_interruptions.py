@@ -9,7 +9,7 @@ import pytest
 import tirt
 from tirt import InputError, api
 from tirt.rendering import accumulation
-from tirt.runtime import backend
+from tirt.runtime import internals
 
 
 @pytest.fixture(params=[signal.SIGINT, signal.SIGTERM])
@@ -49,7 +49,7 @@ def test_one_swallowed_while_compiling_ends_the_render_after_a_launch(run, swall
 
 
 def test_one_swallowed_in_a_demo_ends_it(run, swallow_in):
-    swallow_in(backend, "_compiling")
+    swallow_in(internals, "compiling")
     assert run("demo pi --samples 1000") == (130, "", "tirt: interrupted\n")
 
 
@@ -81,7 +81,7 @@ def test_only_an_error_that_one_may_have_caused_is_taken_for_it(run, monkeypatch
     ],
 )
 def test_one_swallowed_within_a_call_from_python_ends_it_too(swallow_in, call):
-    swallow_in(backend, "_compiling")
+    swallow_in(internals, "compiling")
     with pytest.raises(KeyboardInterrupt):
         call()
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler and tirt.render(width=8, spp=1).finished

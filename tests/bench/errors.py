@@ -7,10 +7,10 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from support import INTEGRATORS, SAMPLERS
 from timing import apart, command, timed
 
 import tirt
-from tirt.rendering.options import INTEGRATORS, SAMPLERS
 
 SEEDS = 16
 SHARED_SCENES = (1, 4, 6, 8, 10, 11, 12, 13)  # those in which `compare` is free to say `differs`

@@ -7,7 +7,7 @@ import numpy as np
 from timing import apart, timed
 
 import tirt
-from tirt.packing.scenes import pack
+from tirt.world.packing import pack
 
 
 def show_times(cases, backend):

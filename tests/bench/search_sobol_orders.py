@@ -1,4 +1,4 @@
-"""Writes tirt/device/sobol_orders.txt. Run it again when the path loop's dimensions change.
+"""Writes tirt/sampling/sobol_orders.txt. Run it again when the path loop's dimensions change.
 
 Any orders give an unbiased image with every pair stratified. These also spread the pairs well against each other:
 pair by pair, a beam search picks the columns that minimise the variance that Owen-scrambled points have on a generic
@@ -7,8 +7,8 @@ integrand, in which directions and early bounces count most.
 
 import numpy as np
 
-from tirt.sampling import sobol
-from tirt.transport.integrators import DIMENSIONS_PER_BOUNCE, DIRECTION
+from tirt.integrators.interaction import DIMENSIONS_PER_BOUNCE, DIRECTION
+from tirt.sampling import sobol_table
 
 SMOOTHNESS = 1.5  # between an integrand with edges (1) and a smooth one (2)
 DIGITS, ALL_DIGITS = 16, 32  # the renderer reads 16; the columns after those are random
@@ -42,15 +42,15 @@ def best_order(factor, product, random):
 
 def main():
     random, product = np.random.default_rng(0), np.ones(2**DIGITS)
-    orders = np.empty((sobol.PAIRS, DIGITS), int)
-    for pair in sorted(range(sobol.PAIRS), key=importance, reverse=True):
+    orders = np.empty((sobol_table.PAIRS, DIGITS), int)
+    for pair in sorted(range(sobol_table.PAIRS), key=importance, reverse=True):
         weight = importance(pair)
-        factor = (1 + weight * CORRELATION) * (1 + weight * CORRELATION[sobol.pascal(DIGIT_STRINGS)])
+        factor = (1 + weight * CORRELATION) * (1 + weight * CORRELATION[sobol_table.pascal(DIGIT_STRINGS)])
         orders[pair], points = best_order(factor, product, random)
         product *= factor[points]
     leading = 2 ** np.arange(DIGITS, ALL_DIGITS)
-    orders = np.c_[orders, leading | random.integers(leading, size=(sobol.PAIRS, len(leading)))]
-    np.savetxt(sobol.ORDERS_FILE, orders, "%d", header="Written by tests/bench/search_sobol_orders.py")
+    orders = np.c_[orders, leading | random.integers(leading, size=(sobol_table.PAIRS, len(leading)))]
+    np.savetxt(sobol_table.ORDERS_FILE, orders, "%d", header="Written by tests/bench/search_sobol_orders.py")
 
 
 if __name__ == "__main__":

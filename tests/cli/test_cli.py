@@ -11,12 +11,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from support import INTEGRATORS, SAMPLERS
 
 import tirt
 from tirt.cli.arguments import flag
 from tirt.cli.main import COMMANDS
 from tirt.demos import workbench
-from tirt.rendering import driver, options
+from tirt.rendering import driver
 from tirt.runtime.devices import BACKENDS
 
 
@@ -81,7 +82,7 @@ def test_json_is_alone_on_stdout_and_notes_go_to_stderr(run, backend):
         ("render --samples 4", "did you mean '--spp'?"),
         ("render -o a.png", "did you mean '--out'?"),
         ("render --backend gpu", "did you mean 'auto'?"),
-        ("render --tint", "choose from --scene, --out"),
+        ("render --tint", "choose from --scene, --json, --spp"),
         ("compare mine.toml 10", "mine.toml: is not the name of an image; a scene goes after --scene"),
         ("--scene 10 --nostart", "did you mean '--nostrat'?"),
         ("render -- --interactive", "unknown option '--'"),
@@ -201,7 +202,7 @@ def test_help_names_every_option_and_choice():
     for command in COMMANDS.values():
         for name, parameter in inspect.signature(command).parameters.items():
             assert (flag(name) if parameter.kind is parameter.KEYWORD_ONLY else name.upper()) in command.__doc__
-    assert all(name in COMMANDS["render"].__doc__ for name in options.SAMPLERS + options.INTEGRATORS + BACKENDS)
+    assert all(name in COMMANDS["render"].__doc__ for name in SAMPLERS + INTEGRATORS + BACKENDS)
 
 
 def test_scenes_lists_and_writes_but_never_replaces(run):

@@ -1,4 +1,4 @@
-"""Damaged files give one clear error or a sound result. For a longer run: `python tests/test_fuzz.py SEEDS`."""
+"""Damaged files give one clear error or a sound result. For a longer run: `python tests/formats/test_fuzz.py SEEDS`."""
 
 import random
 import re
@@ -15,7 +15,7 @@ import tirt
 from tirt.comparison.pictures import load_picture
 from tirt.formats.scene_writing import scene_text
 from tirt.images import writing
-from tirt.packing.scenes import pack
+from tirt.world.packing import pack
 
 WORDS = b"""
 0 -0.0 -1 1e-12 1e12 -1e12 1e-320 1e400 nan inf 4294967296 99999999999999999999999 0x10 1_0 true "" "sky" [] {}
@@ -55,9 +55,8 @@ def damaged(content, chance):
 def read(path):
     if path.suffix == ".toml":
         tables = pack(tirt.load_scene(path), 4, 4).tables
-        assert all(
-            np.isfinite(column.astype(np.float32)).all() for table in tables.values() for column in table.values()
-        )
+        for name, column in (pair for table in tables.values() for pair in table.items()):
+            assert np.isfinite(column.view(np.float32) if name == "words" else column.astype(np.float32)).all()
     else:
         assert min(load_picture(path, "image").size) > 0
         if path.suffix == ".exr":

@@ -5,14 +5,14 @@ import pytest
 from support import agree, empty_scene, runs
 
 import tirt
-from tirt.components.lights import pdf_any_lamp
-from tirt.components.media import transmittance
-from tirt.components.rays import Hit, Ray
 from tirt.grid import builder, grouping
-from tirt.packing.scenes import pack
-from tirt.runtime.prelude import Array, Template, ti, vec3
-from tirt.transport.intersection import intersect, sees
-from tirt.transport.world import upload_world
+from tirt.runtime.prelude import DeviceArray, Template, ti, vec3
+from tirt.shapes.rays import Hit, Ray
+from tirt.world.device_scene import upload_world
+from tirt.world.free_flight import transmittance
+from tirt.world.intersection import intersect, is_visible
+from tirt.world.lighting import pdf_any_light
+from tirt.world.packing import pack
 
 RAYS = 20_000
 LAYOUTS = {
@@ -47,12 +47,12 @@ def mixed_scene(layout, seed, count=1200):
 
 
 @ti.kernel
-def trace(world: Template, rays: Array, found: Array):
+def trace(world: Template, rays: DeviceArray, found: DeviceArray):
     for i in range(rays.shape[0]):
         ray = Ray(vec3(rays[i, 0], rays[i, 1], rays[i, 2]), vec3(rays[i, 3], rays[i, 4], rays[i, 5]), 0.7)
         hit = intersect(world, ray)
         found[i, 0], found[i, 1] = hit.face, hit.t
-        found[i, 2], found[i, 3] = transmittance(world, ray, 9), pdf_any_lamp(world, ray)
+        found[i, 2], found[i, 3] = transmittance(world, ray, 9), pdf_any_light(world, ray)
 
 
 def rays_for(packed, random):
@@ -64,7 +64,9 @@ def rays_for(packed, random):
     along[along.all(axis=1), 0] = False
     in_cells = np.where(random.random((RAYS, 1)) < 0.5, np.where(along, in_cells.round(), in_cells), in_cells)
     origin, direction[along] = grid["low"] + in_cells / grid["cells_per_unit"], 0
-    origin[::5] = random.choice(packed.tables["spheres"]["centre"], RAYS // 5) + random.normal(0, 0.05, (RAYS // 5, 3))
+    origin[::5] = random.choice(packed.tables["all sphere"]["center"], RAYS // 5) + random.normal(
+        0, 0.05, (RAYS // 5, 3)
+    )
     return np.c_[origin, direction / np.linalg.norm(direction, axis=1, keepdims=True)].astype(np.float32)
 
 
@@ -76,11 +78,11 @@ def disagreements(scene, monkeypatch):
         trace(upload_world(packed), rays, found)
         return found
 
-    gridded = pack(scene, 1, 1, sums_over_lamps=True)
+    gridded = pack(scene, 1, 1, sums_over_lights=True)
     assert {"surface_grids", "medium_grids", "lamp_grids"} <= set(gridded.tables)
     rays = rays_for(gridded, np.random.default_rng(0))
     monkeypatch.setattr(grouping, "MOST_SCANNED", 10**6)
-    ours, theirs = traced(gridded), traced(pack(scene, 1, 1, sums_over_lamps=True))
+    ours, theirs = traced(gridded), traced(pack(scene, 1, 1, sums_over_lights=True))
     assert (theirs[:, 0] >= 0).mean() > 0.2 and (theirs[:, 2] < 1).mean() > 0.05 and (theirs[:, 3] > 0).mean() > 0.05
     return np.sum((ours[:, 0] != theirs[:, 0]) | ~np.isclose(ours, theirs, rtol=1e-3, atol=1e-5).all(axis=1))
 
@@ -97,15 +99,15 @@ def test_planted_bug_bounds_a_little_too_small(monkeypatch):
 
 
 @ti.kernel
-def look_for(world: Template, rays: Array, hits: Array, seen: Array):
+def look_for(world: Template, rays: DeviceArray, hits: DeviceArray, seen: DeviceArray):
     for i in range(rays.shape[0]):
         ray = Ray(vec3(rays[i, 0], rays[i, 1], rays[i, 2]), vec3(rays[i, 3], rays[i, 4], rays[i, 5]), 0.7)
-        seen[i] = sees(world, ray, Hit(hits[i, 1], ti.i32(hits[i, 0])), 1e-5 * hits[i, 1])
+        seen[i] = is_visible(world, ray, Hit(hits[i, 1], ti.i32(hits[i, 0])), 1e-5 * hits[i, 1], True)
 
 
 @pytest.mark.parametrize("layout", ["even", "lattice"])
 def test_a_shadow_ray_sees_the_nearest_face_and_none_behind_it(layout):
-    packed = pack(mixed_scene(layout, 0), 1, 1, sums_over_lamps=True)
+    packed = pack(mixed_scene(layout, 0), 1, 1, sums_over_lights=True)
     world, rays = upload_world(packed), rays_for(packed, np.random.default_rng(0))
     nearest, behind = np.empty((2, RAYS, 4), np.float32)
     trace(world, rays, nearest)
@@ -132,7 +134,7 @@ def test_the_final_scenes_cluster_gets_a_grid_of_its_own():
     tables = pack(tirt.load_scene("final"), 1, 1).tables
     extents = tables["surface_grids"]["size"] / tables["surface_grids"]["cells_per_unit"]
     np.testing.assert_allclose(sorted(extents[:, 1]), [101, 185], rtol=0.01)
-    assert len(tables["scanned_spheres"]["face"]) == 6
+    assert len(tables["scanned sphere"]["face"]) == 6
 
 
 def awkward_scene(kind, count):
@@ -169,7 +171,10 @@ def test_a_scene_that_suits_no_grid_stays_small_and_right(kind, monkeypatch):
     count, scene = 4000, tirt.load_scene(awkward_scene(kind, 4000))
     tables = pack(scene, 1, 1).tables
     cells = sum(table["size"].prod(axis=1).sum() for name, table in tables.items() if name.endswith("_grids"))
-    assert 0 < cells <= builder.CELLS_PER_SHAPE * count and np.sum(tables["entries"]["face"] >= 0) <= 32 * count
+    assert (
+        0 < cells <= builder.CELLS_PER_SHAPE * count
+        and np.sum(tables["entries"]["face and next"][:, 0] >= 0) <= 32 * count
+    )
     gridded = tirt.render(scene, spp=4).mean
     monkeypatch.setattr(grouping, "MOST_SCANNED", 10**6)
     assert np.mean(gridded != tirt.render(scene, spp=4).mean) < 0.02

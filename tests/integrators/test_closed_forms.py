@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from support import agrees, empty_scene, random_scene, runs
+from support import INTEGRATORS, SAMPLERS, agrees, empty_scene, random_scene, runs
 
 import tirt
-from tirt.rendering.options import INTEGRATORS, SAMPLERS
 
 COLOUR = (0.7, 0.1, 123.456)
 every_integrator = pytest.mark.parametrize("integrator", INTEGRATORS)

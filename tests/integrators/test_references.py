@@ -3,10 +3,9 @@
 import msgspec
 import numpy as np
 import pytest
-from support import DATA, agree, agrees, one_sided_cornell, runs
+from support import DATA, INTEGRATORS, SAMPLERS, agree, agrees, one_sided_cornell, runs
 
 import tirt
-from tirt.rendering.options import INTEGRATORS, SAMPLERS
 from tirt.scenes import BUILT_IN
 
 

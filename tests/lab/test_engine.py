@@ -6,15 +6,14 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from scipy import stats
-from support import FALSE_ALARMS, cell_counts, is_net, uniform_p
+from support import FALSE_ALARMS, SAMPLERS, cell_counts, is_net, uniform_p
 
 from tirt.base import limits
 from tirt.base.statistics import chi_squared, fitted_slope
 from tirt.lab.engine import average, values_of
 from tirt.lab.sampling_plan import largest_grid, plan_sampling
-from tirt.rendering.options import SAMPLERS
 from tirt.runtime.exact_sums import UNIT, ExactSums
-from tirt.runtime.prelude import Array, Template, ti, uvec2
+from tirt.runtime.prelude import DeviceArray, Template, ti, uvec2
 from tirt.sampling.philox import philox
 
 
@@ -28,7 +27,7 @@ from tirt.sampling.philox import philox
 )
 def test_philox_gives_the_published_vectors(vector):
     @ti.kernel
-    def generate(rows: Array):
+    def generate(rows: DeviceArray):
         for i in range(rows.shape[0]):
             rows[i, 0], rows[i, 1] = philox(uvec2(rows[i, 0], rows[i, 1]), rows[i, 2])
 
@@ -38,7 +37,7 @@ def test_philox_gives_the_published_vectors(vector):
 
 
 @ti.kernel
-def add_all(sums: Template, terms: Array):
+def add_all(sums: Template, terms: DeviceArray):
     for i in terms:
         sums.add(0, i % 2, terms[i])
 

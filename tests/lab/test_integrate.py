@@ -7,12 +7,11 @@ import re
 import numpy as np
 import pytest
 from scipy import stats
-from support import FALSE_ALARMS
+from support import FALSE_ALARMS, SAMPLERS
 
 import tirt
 from tirt.base import limits
-from tirt.lab import engine
-from tirt.rendering.options import SAMPLERS
+from tirt.runtime import pacing
 from tirt.runtime.prelude import ti
 from tirt.sampling import warps
 
@@ -164,7 +163,7 @@ def test_the_seed_alone_decides_every_digit(monkeypatch):
         return result.estimate, result.stderr
 
     first = figures(1)
-    monkeypatch.setattr(engine, "MOST_GROWTH", 1.5)
+    monkeypatch.setattr(pacing, "MOST_GROWTH", 1.5)
     assert figures(1) == first != figures(2)
 
 

@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 from scipy import stats
-from support import FALSE_ALARMS
+from support import FALSE_ALARMS, SAMPLERS
 
 import tirt
-from tirt.rendering.options import SAMPLERS
 from tirt.runtime.prelude import ti
 
 SAMPLES, CELLS, TRIALS = 2**12, 2**7, 250

@@ -2,12 +2,11 @@
 
 import numpy as np
 import pytest
-from support import agree, agrees, empty_scene, runs
+from support import INTEGRATORS, agree, agrees, empty_scene, runs
 
 import tirt
-from tirt.packing.scenes import pack
-from tirt.packing.tables import Features
-from tirt.rendering.options import INTEGRATORS
+from tirt.world.features import Features
+from tirt.world.packing import pack
 
 every_integrator = pytest.mark.parametrize("integrator", INTEGRATORS)
 
@@ -139,6 +138,7 @@ def test_a_sphere_lamp_from_inside(integrator, two_sided):
 def test_a_scene_is_compiled_only_for_what_its_shapes_use():
     scene = tirt.load_scene("cornell")
     scene.materials |= {"glass": tirt.Dielectric(1.5), "marble": tirt.Lambertian(tirt.Noise(1))}
-    assert pack(scene, 1, 1).features == Features(boxes=True, quads=True)
-    cover = pack(tirt.load_scene("cover"), 1, 1)
-    assert (cover.features, cover.lamp_features) == (Features(spheres=True, kinds={tirt.Metal, tirt.Dielectric}), None)
+    assert pack(scene, 1, 1).program.scene == Features((tirt.Box, tirt.Quad), materials=(tirt.Lambertian, tirt.Light))
+    cover = pack(tirt.load_scene("cover"), 1, 1).program
+    assert cover.scene == Features((tirt.Sphere,), False, (tirt.Dielectric, tirt.Lambertian, tirt.Light, tirt.Metal))
+    assert not cover.lamps.shapes and not cover.lights

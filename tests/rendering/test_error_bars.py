@@ -5,13 +5,13 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support import empty_scene, interrupted_at
+from support import SAMPLERS, empty_scene, interrupted_at
 
 import tirt
 from tirt.images.relmse import relative_error
 from tirt.rendering import stopping
-from tirt.rendering.options import SAMPLERS, Options
-from tirt.rendering.result import Position
+from tirt.rendering.options import Options
+from tirt.rendering.records import Position
 
 SEEDS = 24
 

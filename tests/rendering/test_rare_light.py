@@ -8,8 +8,9 @@ from support import agree, interrupted_at, runs
 
 import tirt
 from tirt.formats.scene_writing import toml_of
-from tirt.packing import light_sources, scenes
+from tirt.rendering import driver
 from tirt.rendering.rare_light import RareLight
+from tirt.world import lamps
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -52,7 +53,7 @@ def test_a_target_is_not_claimed_while_a_lamp_is_unfound(case):
 
 
 def test_planted_bug_without_the_allowance_it_stops_black(monkeypatch):
-    monkeypatch.setattr(light_sources.LightSources, "rare_light", lambda *_: RareLight())
+    monkeypatch.setattr(driver, "rare_light_in", lambda *_: RareLight())
     result = tirt.render(floor_under(1e-4), integrator="naive", target_error=0.05)
     assert result.spp == 16 and not result.mean.any()
 
@@ -99,7 +100,7 @@ def test_ordinary_scenes_stop_about_where_their_error_says(scene, target, monkey
     made["rough metal"].materials["steel"] = tirt.Metal(0.8, 0.5)
     made["rough metal"].spheres.append(tirt.Sphere((0, 0.2, 0), 0.2, "steel"))
     with_allowance = tirt.render(made.get(scene, scene), width=64, target_error=target).spp
-    monkeypatch.setattr(light_sources.LightSources, "rare_light", lambda *_: RareLight())
+    monkeypatch.setattr(driver, "rare_light_in", lambda *_: RareLight())
     assert with_allowance <= 1.35 * tirt.render(made.get(scene, scene), width=64, target_error=target).spp
 
 
@@ -128,5 +129,5 @@ def test_compare_does_not_blame_a_render_for_light_that_it_has_not_found():
 
 def test_every_lamp_has_its_share_of_the_samples():
     power = np.random.default_rng(0).uniform(0.5, 1.5, 100_000)
-    chances = scenes._chances(power)
+    chances = lamps._chances(power)
     assert chances.sum() == 1 and np.abs(chances / (power / power.sum()) - 1).max() < 0.03

@@ -6,11 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from PIL import Image
-from support import empty_scene, interrupted_at, random_scene
+from support import SAMPLERS, empty_scene, interrupted_at, random_scene
 
 import tirt
 from tirt.rendering import recent
-from tirt.rendering.options import SAMPLERS
 from tirt.runtime.prelude import ti
 
 
@@ -94,7 +93,7 @@ def test_non_finite_samples_are_counted_and_left_out(poison, monkeypatch):
 
     def poisoned(*arguments, pack=recent.pack):
         packed = pack(*arguments)
-        packed.tables["materials"]["colour"][0, 1] = poison
+        packed.tables["materials"]["colour0"][0, 1] = poison
         return packed
 
     monkeypatch.setattr(recent, "pack", poisoned)

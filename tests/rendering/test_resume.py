@@ -13,13 +13,12 @@ from pathlib import Path
 import numpy as np
 import OpenEXR
 import pytest
-from support import DATA, interrupted_at
+from support import DATA, SAMPLERS, interrupted_at
 
 import tirt
-from tirt.description.digest import identify
+from tirt.description.digest import digests_of
 from tirt.images import exr
 from tirt.rendering import driver, output, render_files, saving, schedule
-from tirt.rendering.options import SAMPLERS
 
 pytestmark = pytest.mark.usefixtures("folder")
 SMALL = {"scene": 4, "width": 20, "spp": 100, "out": "a.exr"}
@@ -186,11 +185,11 @@ def test_a_checkpoint_that_is_replaced_while_it_is_read_is_not_called_damaged(mo
 def test_a_scene_is_known_by_its_content(run):
     assert run("scenes 2 --out copy.toml")[0] == 0
     Path("copy.toml").write_text("# a remark\n" + Path("copy.toml").read_text().replace("spp = 64", "spp = 3"))
-    earth, copy = (identify(tirt.load_scene(source), "") for source in (2, "copy.toml"))
-    assert earth == copy == identify(tirt.load_scene(tirt.load_scene(2)), "")
+    earth, copy = (digests_of(tirt.load_scene(source)) for source in (2, "copy.toml"))
+    assert earth == copy == digests_of(tirt.load_scene(tirt.load_scene(2)))
     with Path(tirt.load_scene("copy.toml").materials["planet"].albedo.path).open("ab") as image:
         image.write(b"\0")
-    assert identify(tirt.load_scene("copy.toml"), "") != earth
+    assert digests_of(tirt.load_scene("copy.toml")) != earth
 
 
 def test_forgetting_resume_destroys_nothing(run, short_launches, monkeypatch):

@@ -4,11 +4,10 @@ import shlex
 
 import numpy as np
 import pytest
-from support import empty_scene
+from support import INTEGRATORS, SAMPLERS, empty_scene
 
 import tirt
 from tirt.rendering import recent
-from tirt.rendering.options import INTEGRATORS, SAMPLERS
 
 SMALL = {"width": 12, "spp": 16, "seed": 7}
 
@@ -101,7 +100,7 @@ def test_the_report_of_a_non_finite_sample_replays_it(run, folder, monkeypatch):
 
     def poisoned(*arguments, pack=recent.pack):
         packed = pack(*arguments)
-        colours = packed.tables["materials"]["colour"]
+        colours = packed.tables["materials"]["colour0"]
         colours[colours[:, 1] == 0.45, 1] = np.nan
         return packed
 

@@ -15,7 +15,7 @@ from platformdirs.macos import MacOS
 
 import tirt
 from tirt.base import files, machine, vulkan
-from tirt.runtime import backend
+from tirt.runtime import backend, devices
 from tirt.runtime.prelude import ti
 from tirt.window import gui
 
@@ -40,8 +40,8 @@ def test_cuda_that_does_not_start_is_explained_once(python):
 
 
 def test_ti_visible_device_chooses_the_device_that_is_named(monkeypatch):
-    devices = [vulkan.Device(0, "large", vulkan.DISCRETE), vulkan.Device(1, "small", vulkan.INTEGRATED)]
-    monkeypatch.setattr(vulkan, "devices", lambda: devices)
+    found = [vulkan.Device(0, "large", vulkan.DISCRETE), vulkan.Device(1, "small", vulkan.INTEGRATED)]
+    monkeypatch.setattr(vulkan, "devices", lambda: found)
     for chosen, name in (("", "large"), ("1", "small")):
         monkeypatch.setenv("TI_VISIBLE_DEVICE", chosen)
         assert devices.device_of("vulkan") == name

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support import INTEGRATORS
 
 import tirt
-from tirt.rendering.options import INTEGRATORS
 
 SMALL = ("-m", "tirt", "render", "--width", 16, "--spp", 4, "--out", "a.npy")
 
@@ -69,7 +69,7 @@ def test_debug_mode_finds_nothing_wrong_in_the_final_scene(python, backend):
     ("damage", "message"),
     [
         ("packed.tables['faces']['material'][:] = 2**12", "Accessing field"),  # Taichi reads on, so far out may crash
-        ("packed.tables['materials']['colour'] *= -1", "negative"),
+        ("packed.tables['materials']['colour0'] *= -1", "negative"),
     ],
 )
 def test_debug_mode_checks_bounds_and_assertions(python, damage, message):

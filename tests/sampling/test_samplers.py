@@ -1,17 +1,16 @@
 import numpy as np
 import pytest
-from support import FALSE_ALARMS, cell_counts, is_net, uniform_p
+from support import FALSE_ALARMS, SAMPLERS, cell_counts, is_net, uniform_p
 
 import tirt
-from tirt.lab import checks
-from tirt.rendering.options import SAMPLERS
+from tirt.checks.method_checks import numbers_of
 from tirt.runtime.prelude import ti, uvec2
-from tirt.sampling import sobol
-from tirt.sampling.samplers import Sampler, random_words
+from tirt.sampling import sobol_table
+from tirt.sampling.sampler import Sampler, random_words
 
 
 def draw(*address, **named):
-    numbers = checks.numbers_of(*address, **named)
+    numbers = numbers_of(*address, **named)
     assert numbers.min() >= 0 and numbers.max() < 1
     return numbers
 
@@ -21,7 +20,7 @@ def test_every_sampler_passes_the_check(sampler):
     assert tirt.check_sampler(sampler)
 
 
-def test_planted_bug_one_lattice_shifted_in_every_dimension(monkeypatch):
+def test_planted_bug_one_lattice_shifted_in_every_dimension():
     """Each sample is uniform, so renders are unbiased; but they never converge."""
 
     class Lattice(Sampler):
@@ -29,14 +28,13 @@ def test_planted_bug_one_lattice_shifted_in_every_dimension(monkeypatch):
         def words(self, sample, dimension):
             return uvec2(ti.u32(0xC13FA9A9), ti.u32(0x91E10DA5)) * sample.index + random_words(sample.key, dimension)
 
-    monkeypatch.setattr(checks, "sampler_named", lambda name, lattice=Lattice(): lattice)  # noqa: B008
-    check = tirt.check_sampler("sobol")
+    check = tirt.check_sampler(Lattice())
     assert not check and "within a pixel" in check.detail
-    assert repr(check).startswith("FAILED: it is not true that sobol is uniform")
+    assert repr(check).startswith("FAILED: it is not true that lattice is uniform")
 
 
 def test_sobol_is_stratified_in_every_pair():
-    for dimension in range(sobol.PAIRS + 10):
+    for dimension in range(sobol_table.PAIRS + 10):
         points = draw("sobol", 5, 77, np.arange(2048), dimension)
         assert all(is_net(points[:count]) for count in (2, 4, 64, 2048))
         assert is_net(points[768:1024])
@@ -55,7 +53,7 @@ def test_planted_bug_random_points_are_no_net():
 @pytest.mark.parametrize("strata", [1, 2, 3, 10, 31])
 def test_stratified_has_one_sample_in_each_cell_of_the_pixel(strata):
     for pixel in range(4):
-        points = draw("stratified", 0, pixel, np.arange(strata**2), strata=strata)
+        points = draw("stratified", 0, pixel, np.arange(strata**2), spp=strata**2)
         assert (cell_counts(points, strata) == 1).all()
 
 
@@ -66,7 +64,7 @@ def test_stratified_bounces_are_independent():
 
 @pytest.mark.parametrize("sampler", SAMPLERS)
 @pytest.mark.parametrize("varied", ["seed", "pixel"])
-@pytest.mark.parametrize("dimensions", [(0, 1), (2, 5), (2, 2 + sobol.PAIRS)])
+@pytest.mark.parametrize("dimensions", [(0, 1), (2, 5), (2, 2 + sobol_table.PAIRS)])
 def test_each_sample_is_uniform_across_dimensions(sampler, varied, dimensions):
     """What makes a render unbiased at any count, even an interrupted one."""
     points = draw(sampler, **{varied: np.arange(200_000)[:, None]}, index=5, dimension=dimensions)
@@ -90,7 +88,7 @@ def test_variance_of_a_smooth_integral_falls_at_the_known_rate(sampler, rate):
     """Sobol points that were only shifted, not Owen-scrambled, would fall at -2."""
     counts, errors = (64, 4096), []
     for count in counts:
-        points = draw(sampler, 0, np.arange(400)[:, None], np.arange(count), strata=int(count**0.5))
+        points = draw(sampler, 0, np.arange(400)[:, None], np.arange(count), spp=count)
         errors.append(np.mean((np.exp(points.sum(axis=-1)).mean(axis=1) - (np.e - 1) ** 2) ** 2))
     slope = np.log(errors[1] / errors[0]) / np.log(counts[1] / counts[0])
     # Each mean square of 400 is known to 7%, the slope to 0.025; Sobol's rate has a factor log n, worth 0.17.

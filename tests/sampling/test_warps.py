@@ -5,17 +5,18 @@ import pytest
 from support import FALSE_ALARMS, chi_squared_p, empty_scene, random_scene
 
 import tirt
-from tirt.components.lights import pdf_any_lamp, sample_lamps
-from tirt.components.materials import MEDIUM, METAL, Material, pdf_scattering, sample_scattering
-from tirt.components.rays import Ray, Surface
-from tirt.lab.checks import BINS, SAMPLES, on_device, uniform_numbers
-from tirt.packing.materials import MATERIAL_KINDS
-from tirt.packing.scenes import pack
-from tirt.packing.tables import Features
+from tirt.checks.directions import BINS, SAMPLES, on_rows, uniform_numbers
 from tirt.runtime.maths import on_unit_circle
 from tirt.runtime.prelude import ti, vec2, vec3
 from tirt.sampling import warps
-from tirt.transport.world import upload_world
+from tirt.shapes.rays import Ray
+from tirt.world.device_scene import upload_world
+from tirt.world.lighting import pdf_any_light, sample_light
+from tirt.world.packing import pack
+
+
+def on_device(function, vectors):
+    return on_rows(function)(vectors)[0]
 
 
 def direction_p(sample, pdf):
@@ -53,40 +54,34 @@ def test_cosine():
     assert direction_p(cosine, cosine_pdf) > FALSE_ALARMS
 
 
-def scattering_p(normal, kind=0, fuzz=0.0):
-    has, arriving = Features(kinds=frozenset(MATERIAL_KINDS)), (0.0, 0.0, -1.0)
-
+@pytest.mark.parametrize("normal", [(0, 0, 1), (0, 0, -1), (1, 0, 0), (0, -1, 0), (0.36, -0.48, 0.8), (1e-4, 0, -1)])
+def test_cosine_about_any_normal(normal):
     @ti.func
     def sample(u):
-        material, surface = Material(kind=kind, fuzz=fuzz), Surface(normal=vec3(normal))
-        return sample_scattering(has, material, surface, vec3(arriving), vec2(u.x, u.y))[0]
+        return warps.turn_to(vec3(normal), cosine(u))
 
     @ti.func
     def pdf(direction):
-        material, surface = Material(kind=kind, fuzz=fuzz), Surface(normal=vec3(normal))
-        return pdf_scattering(has, material, surface, vec3(arriving), direction)
+        return warps.pdf_cosine(direction.dot(vec3(normal)))
 
-    return direction_p(sample, pdf)
+    @ti.func
+    def there_and_back(u):
+        return warps.turn_from(vec3(normal), warps.turn_to(vec3(normal), u))
 
-
-@pytest.mark.parametrize("normal", [(0, 0, 1), (0, 0, -1), (1, 0, 0), (0, -1, 0), (0.36, -0.48, 0.8), (1e-4, 0, -1)])
-def test_lambertian_about_any_normal(normal):
-    assert scattering_p(normal) > FALSE_ALARMS
-
-
-def test_a_medium():
-    assert scattering_p((0, 0, 0), MEDIUM) > FALSE_ALARMS
-
-
-@pytest.mark.parametrize(("normal", "fuzz"), [((0, 0, 1), 1.0), ((0.1, 0.2, 0.95**0.5), 0.8)])
-def test_fuzzy_metal(normal, fuzz):
-    """None of these directions is absorbed."""
-    assert scattering_p(normal, METAL, fuzz) > FALSE_ALARMS
+    assert direction_p(sample, pdf) > FALSE_ALARMS
+    np.testing.assert_allclose(on_device(there_and_back, np.eye(3)), np.eye(3), atol=1e-6)
 
 
 @pytest.mark.parametrize(
     ("material", "degrees"),
-    [(tirt.Lambertian(1), 45), (tirt.Medium(1, 1), 0), (tirt.Metal(1, 0.6), 75), (tirt.Metal(1, 0.02), 45)],
+    [
+        (tirt.Lambertian(1), 45),
+        (tirt.Medium(1, 1), 0),
+        (tirt.Metal(1, 0.6), 75),
+        (tirt.Metal(1, 0.02), 45),
+        (tirt.Metal(1, 1), 0),
+        (tirt.Metal(0, 0.8), 13),
+    ],
 )
 def test_materials_as_a_scene_has_them(material, degrees):
     """The first metal absorbs over a quarter, and the second has a narrow lobe with an infinite rim."""
@@ -112,19 +107,19 @@ def test_a_check_names_what_is_wrong():
 
 
 def lamps_p(scene, eye):
-    packed = pack(tirt.load_scene(scene), 1, 1, sums_over_lamps=True)
+    packed = pack(tirt.load_scene(scene), 1, 1, sums_over_lights=True)
     eye = tuple(np.add(eye, packed.tables["camera"]["position"][0] - scene.camera.lookfrom).tolist())
     world = upload_world(packed)
 
     @ti.func
     def sample(u):
         start = Ray(vec3(eye), time=0.3)
-        return sample_lamps(world, start, u.z, vec2(u.x, u.y))[0].direction
+        return sample_light(world, start, u.z, vec2(u.x, u.y)).direction
 
     @ti.func
     def pdf(direction):
         ray = Ray(vec3(eye), direction, 0.3)
-        return pdf_any_lamp(world, ray)
+        return pdf_any_light(world, ray)
 
     return direction_p(sample, pdf)
 

@@ -4,12 +4,11 @@ import itertools
 
 import numpy as np
 import pytest
-from support import agree, agrees, empty_scene, one_sided_cornell, random_scene, runs
+from support import INTEGRATORS, agree, agrees, empty_scene, one_sided_cornell, random_scene, runs
 
 import tirt
-from tirt.packing.scenes import pack
-from tirt.rendering.options import INTEGRATORS
 from tirt.world import rooms
+from tirt.world.packing import pack
 
 
 def transformed(scene, scale=1.0, shift=0.0):
@@ -160,10 +159,10 @@ def room_seen_from(lookfrom):
 def test_the_room_and_the_list_of_shadow_casters_change_nothing(lookfrom, walls_behind, integrator, monkeypatch):
     scene, options = room_seen_from(lookfrom), {"width": 64, "spp": 16, "integrator": integrator}
     packed, quick = pack(scene, 1, 1).tables, tirt.render(scene, **options).mean
-    assert (packed["walls"]["value"] >= 0).sum() == 5 and len(packed["shadow_casters"]["face"]) == walls_behind
+    assert (packed["walls"]["face"] >= 0).sum() == 5 and packed["constants"]["lamp_casters"] == walls_behind
     monkeypatch.setattr(rooms, "FEWEST_WALLS", 7)
     monkeypatch.setattr(rooms, "can_cast_shadows", lambda quads, *_: np.ones(len(quads), bool))
-    assert len(pack(scene, 1, 1).tables["shadow_casters"]["face"]) == 6
+    assert pack(scene, 1, 1).tables["constants"]["lamp_casters"] == 6
     assert nearly_every_pixel_equal(quick, tirt.render(scene, **options).mean)
 
 
@@ -171,7 +170,7 @@ def test_a_sheared_or_partial_wall_is_not_part_of_the_room():
     scene = tirt.load_scene("cornell")
     scene.quads[0].u = (0, 0, 500)
     scene.quads[1].v = (555, 555, 0)
-    assert (pack(scene, 1, 1).tables["walls"]["value"] >= 0).tolist() == [False, False, True, True, False, True]
+    assert (pack(scene, 1, 1).tables["walls"]["face"] >= 0).tolist() == [False, False, True, True, False, True]
 
 
 @pytest.mark.parametrize("seed", range(6))

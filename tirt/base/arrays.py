@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 type Array = NDArray[Any]
 
+PARALLEL = 1e-9  # the sine of an angle that is only rounding
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 

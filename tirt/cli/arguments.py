@@ -21,10 +21,11 @@ def flag(parameter: str) -> str:
 
 
 def parse(command: Callable[..., int | None], words: list[str]) -> Callable[[], int | None]:
+    """The call that the words stand for. Any plugins have been run."""
     import fire
 
     parameters = inspect.signature(command).parameters
-    flags, further = _spelt_out(command.__name__, parameters, words)
+    flags, further, plugins = _spelt_out(command.__name__, parameters, words)
     calls = []
 
     @fire.decorators.SetParseFns(**{name: _parser(parameter) for name, parameter in parameters.items()})
@@ -33,15 +34,20 @@ def parse(command: Callable[..., int | None], words: list[str]) -> Callable[[], 
         calls.append(functools.partial(command, *args, *further, **kwargs))
 
     fire.Fire(record, command=flags)
+    for path in plugins:
+        from tirt.kinds.plugins import run_plugin
+
+        run_plugin(path)
     return calls[0]
 
 
 def _spelt_out(
     command: str, parameters: Mapping[str, inspect.Parameter], words: list[str]
-) -> tuple[list[str], list[str]]:
-    """Every argument as `--name=value`, the one form that fire cannot misread; and the words for a `*parameter`."""
+) -> tuple[list[str], list[str], list[str]]:
+    """Every argument as `--name=value`, the one form that fire cannot misread; a `*parameter`'s words; the plugins."""
     named = [name for name, parameter in parameters.items() if parameter.kind is not parameter.VAR_POSITIONAL]
-    further: list[str] = []
+    takes_further, further, plugins = len(named) < len(parameters), [], []
+    named += ["plugin"] * ("scene" in parameters)
     values: dict[str, str] = {}
     positional = [name for name, parameter in parameters.items() if parameter.kind is parameter.POSITIONAL_OR_KEYWORD]
     words = list(words)
@@ -52,22 +58,24 @@ def _spelt_out(
             name = written.lstrip("-").replace("-", "_").lower()
             if name not in named:
                 raise InputError(command, unknown("option", written, map(flag, named)))
-            if not has_value and parameters[name].annotation is bool:
+            if not has_value and name != "plugin" and parameters[name].annotation is bool:
                 value = words.pop(0) if words and words[0].lower() in ("true", "false") else "true"
             elif not has_value and words and not _is_flag(words[0]):
                 value = words.pop(0)
         elif positional:
             name, value = positional.pop(0), word
-        elif len(named) < len(parameters):
+        elif takes_further:
             further.append(word)
             continue
         else:
             raise InputError(command, f"unexpected {quoted(word)}; an option goes by its name, as in --name VALUE")
         if not value:
             raise InputError(flag(name), "needs a value")
-        if values.setdefault(name, value) != value:
+        if name == "plugin":
+            plugins.append(value)
+        elif values.setdefault(name, value) != value:
             raise InputError(flag(name), f"is given twice: {quoted(values[name])} and {quoted(value)}")
-    return [f"--{name}={value}" for name, value in values.items()], further
+    return [f"--{name}={value}" for name, value in values.items()], further, plugins
 
 
 def _is_flag(word: str) -> bool:

@@ -40,5 +40,5 @@ def _summary(number: int) -> dict[str, object]:
         "width": render.width,
         "height": render.height,
         "spp": render.spp,
-        "shapes": len(scene.quads) + len(scene.boxes) + len(scene.spheres),
+        "shapes": len(scene.quads + scene.boxes + scene.spheres + scene.shapes),
     }

@@ -1,6 +1,7 @@
 """`tirt compare`."""
 
 import dataclasses
+from typing import Any
 
 import tirt
 from tirt.base import machine
@@ -42,17 +43,8 @@ def compare(
     if scene is not None:
         machine.wake_cuda(backend)
     with terminal.progress_bar() as progress:
-        found = tirt.compare(
-            image,
-            reference,
-            scene=scene,
-            spp=spp,
-            max_depth=max_depth,
-            gamma=gamma,
-            backend=backend,
-            out=out,
-            progress=progress,
-        )
+        given: dict[str, Any] = {"spp": spp, "max_depth": max_depth, "gamma": gamma, "backend": backend, "out": out}
+        found = tirt.compare(image, reference, scene=scene, **given, progress=progress)
     if json:
         terminal.print_json(dataclasses.asdict(found))
     else:

@@ -8,50 +8,45 @@ import tirt
 from tirt.base import interruptions, machine
 from tirt.base.errors import OptionError
 from tirt.cli import terminal
+from tirt.rendering.options import ViewOptions, takes
 
 if TYPE_CHECKING:
     from tirt.demos.report import Chart
 
 
+@takes(ViewOptions, "sampler", "integrator", "out")
 def converge(
     scene: str = "10",
     *,
-    sampler: str = "all",
-    integrator: str = "mis",
-    spp: int | None = None,
-    width: int | None = None,
-    height: int | None = None,
-    max_depth: int | None = None,
     runs: int = 4,
-    seed: int = 0,
-    backend: str = "auto",
-    out: str | None = None,
     crop: str | None = None,
     csv: str | None = None,
     plot: str | None = None,
     json: bool = False,
+    **given: Any,
 ) -> None:
     """Measures error against samples and time, for several samplers and integrators.
 
     Usage: tirt converge [SCENE] [OPTIONS]
 
-      SCENE, --scene S     a number or name from `tirt scenes`, or a .toml file (default: 10)
-      --sampler A,B        any of sobol, stratified and independent, or all (default)
-      --integrator A,B     any of mis (default), naive, mixture and random-walk, or all
-      --spp N              the most samples per pixel (default: 1024, and 64 on the CPU)
-      --width N            in pixels (default: the scene's, and at most 128 x 128 on the CPU)
+      SCENE, --scene S    a number or name from `tirt scenes`, or a .toml file (default: 10)
+      --sampler A,B       any of sobol, stratified and independent, or all (default)
+      --integrator A,B    any of mis (default), naive, mixture and random-walk, or all
+      --spp N             the most samples per pixel (default: 1024, and 64 on the CPU)
+      --width N           in pixels (default: the scene's, and at most 128 x 128 on the CPU)
       --height N
-      --max-depth N        below the scene's, which the reference keeps, this shows as bias
-      --runs N             renders for each row (default: 4)
-      --seed N             the first of their seeds (default: 0)
-      --backend NAME       auto (default), cuda, cpu, vulkan or metal
-      --out F.png          write a sheet of enlarged crops at 64 spp
-      --crop X,Y,W,H       the part that it shows (default: the sharpest edges)
-      --csv F.csv          write the rows
-      --plot FILE          draw error against samples and time to a .png, .svg or .pdf; needs matplotlib
-      --json               print the results as JSON
+      --max-depth N       below the scene's, which the reference keeps, this shows as bias
+      --runs N            renders for each row (default: 4)
+      --seed N            the first of their seeds (default: 0)
+      {options}
+      --out F.png         write a sheet of enlarged crops at 64 spp
+      --crop X,Y,W,H      the part that it shows (default: the sharpest edges)
+      --csv F.csv         write the rows
+      --plot FILE         draw error against samples and time to a .png, .svg or .pdf; needs matplotlib
+      --json              print the results as JSON
     """
-    machine.wake_cuda(backend)
+    machine.wake_cuda(given.setdefault("backend", "auto"))
+    out, given["sampler"] = given.get("out"), given.get("sampler", "all")
     from tirt.cli import plots, reports
     from tirt.formats.scene_files import files_of
 
@@ -60,21 +55,7 @@ def converge(
     if out and plot and os.path.realpath(out) == os.path.realpath(plot):
         raise OptionError("plot", "needs a file of its own, not the one that --out names")
     with terminal.progress_bar() as progress:
-        found = tirt.converge(
-            scene,
-            sampler=sampler,
-            integrator=integrator,
-            spp=spp,
-            width=width,
-            height=height,
-            max_depth=max_depth,
-            runs=runs,
-            seed=seed,
-            backend=backend,
-            out=out,
-            crop=crop,
-            progress=progress,
-        )
+        found = tirt.converge(scene, runs=runs, crop=crop, **given, progress=progress)
     with interruptions.held():
         if csv_path:
             reports.write_csv(found.rows, csv_path)

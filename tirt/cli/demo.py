@@ -9,6 +9,7 @@ from tirt import demos
 from tirt.base import interruptions, machine
 from tirt.base.errors import OptionError
 from tirt.cli import terminal
+from tirt.demos.listing import FEWEST_SAMPLES
 
 SHOWN, MOST_SHOWN = 32**2, 256**2  # points in a round of --show
 
@@ -46,8 +47,8 @@ def demo(
         (terminal.print_json if json else terminal.print_table)(rows)
         return
     machine.wake_cuda(backend)
+    from tirt.base.values import choice
     from tirt.cli import plots, reports
-    from tirt.rendering.options import choice
 
     if show:
         if choice("demo", demo, list(demos.DEMOS)) not in ("pi", "dirs") or forever or csv or plot or json:
@@ -78,10 +79,10 @@ def demo(
 
 
 def _show_points(demo: str, samples: int | None, seed: int, backend: str) -> None:
+    from tirt.base.values import whole_number
     from tirt.demos.workbench import open_lab
-    from tirt.rendering.options import whole_number
 
-    samples = whole_number("samples", SHOWN if samples is None else samples, demos.FEWEST_SAMPLES, MOST_SHOWN)
+    samples = whole_number("samples", SHOWN if samples is None else samples, FEWEST_SAMPLES, MOST_SHOWN)
     machine.check_display("leave out --show, and draw the points with --plot")
     lab = open_lab(demo, samples, seed, backend)
     from tirt.demos.arrivals import EXPERIMENTS

@@ -90,4 +90,6 @@ def _run(words: list[str]) -> int | None:
         if not HELP_FLAGS.intersection(words):
             return parse(COMMANDS[name], words)()
         print(inspect.getdoc(COMMANDS[name]))
+        if "scene" in inspect.signature(COMMANDS[name]).parameters:
+            print("\n--plugin FILE.py runs that file first, so that its kinds are known by name. It may be repeated.")
     return None

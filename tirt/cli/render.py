@@ -4,83 +4,38 @@ import dataclasses
 import math
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 import tirt
 from tirt.base import machine
 from tirt.cli import terminal
+from tirt.rendering.options import RenderOptions, takes
 
 
-def render(
-    scene: str = "10",
-    *,
-    out: str | None = None,
-    spp: int | None = None,
-    width: int | None = None,
-    height: int | None = None,
-    max_depth: int | None = None,
-    sampler: str | None = None,
-    nostrat: bool = False,
-    integrator: str | None = None,
-    seed: int | None = None,
-    time: float | None = None,
-    target_error: float | None = None,
-    resume: bool = False,
-    gamma: str | float | None = None,
-    backend: str = "auto",
-    debug: bool = False,
-    json: bool = False,
-) -> None:
+@takes(RenderOptions)
+def render(scene: str = "10", *, json: bool = False, **given: Any) -> None:
     """Renders a scene to an image file.
 
     Usage: tirt render [SCENE] [OPTIONS]
 
       SCENE, --scene S    a number or name from `tirt scenes`, or a .toml file (default: 10)
       --out FILE          .png, .jpg, .ppm, .exr or .npy (default: <scene name>.png)
-      --spp N             samples per pixel (default: the scene's)
-      --width N           in pixels; width or height alone keeps the scene's aspect
-      --height N
-      --max-depth N       most ray segments in a path; 1 shows only what emits
-      --sampler NAME      sobol (default), stratified or independent
-      --nostrat           the same as --sampler independent
-      --integrator NAME   mis (default), naive, mixture or random-walk
-      --seed N            another seed gives independent noise (default: 0)
-      --time SECONDS      stop after this long, not counting start-up
-      --target-error E    stop at this relative error, such as 0.01
-      --resume            continue the .exr file named by --out, or add samples to it
-      --gamma G           8-bit encoding: srgb or a number (default: srgb, and 2 for .ppm)
-      --backend NAME      auto (default), cuda, cpu, vulkan or metal
-      --debug             check bounds and assertions in the kernels; slow
+      {options}
       --json              print the closing line as JSON
 
     Ctrl-C saves the samples so far, and never over another image. A render to .exr saves them as it goes.
     """
     started = perf_counter()
-    machine.wake_cuda(backend)
+    machine.wake_cuda(given.setdefault("backend", "auto"))
+    out, resume = given.get("out"), given.get("resume")
     from tirt.base import files
     from tirt.formats import scene_files
     from tirt.images import writing
 
     def render_to(path: str) -> "tirt.Result":
         with terminal.progress_bar() as progress:
-            return tirt.render(
-                scene,
-                spp=spp,
-                width=width,
-                height=height,
-                max_depth=max_depth,
-                sampler=sampler,
-                nostrat=nostrat,
-                integrator=integrator,
-                seed=seed,
-                time=time,
-                target_error=target_error,
-                backend=backend,
-                debug=debug,
-                out=path,
-                gamma=gamma,
-                resume=resume,
-                progress=progress,
-            )
+            given["out"] = path
+            return tirt.render(scene, **given, progress=progress)
 
     name, extension, interruption = scene_files.scene_name(scene), "exr" if resume else "png", None
     try:

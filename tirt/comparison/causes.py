@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tirt.comparison.cells import linear_pair
-from tirt.comparison.pictures import Encoding, Picture
+from tirt.comparison.pictures import UNCLIPPED, Encoding, Picture
 from tirt.comparison.readings import TURNS, WORTH_A_MISTAKE, Cause, Reading, misfit, tile_means
-from tirt.comparison.references import UNCLIPPED, SceneReference
 from tirt.comparison.verdicts import Judgement, judge, thinned
+
+if TYPE_CHECKING:
+    from tirt.comparison.references import SceneReference
 
 MOST_OF_IT = 8  # a mistake that explains only part of a difference is named if undoing it divides the misfit by this
 DIRECTIONS = (("left", "right"), ("up", "down"))
@@ -22,7 +25,7 @@ class Diagnosis:
     encodings: tuple[Encoding, Encoding] | None = None  # of image and reference, if the cause shows them
 
 
-def diagnose(reading: Reading, judgement: Judgement, scene: SceneReference | None) -> Diagnosis:
+def diagnose(reading: Reading, judgement: Judgement, scene: "SceneReference | None") -> Diagnosis:
     """Finds the likely causes of a difference. `judgement` is the result for `reading.pairs[0]`."""
     (image, reference), as_given = map(thinned, reading.mended), reading.pairs[0]
     if reading.mistakes and not (left := judge(image, reference)).differs:
@@ -49,7 +52,7 @@ def diagnose(reading: Reading, judgement: Judgement, scene: SceneReference | Non
 
 
 def _alternative_references(
-    image: Picture, reference: Picture, scene: SceneReference | None
+    image: Picture, reference: Picture, scene: "SceneReference | None"
 ) -> Iterator[tuple[Picture, Cause]]:
     """Yields references that the image might match, each with its cause: a constant factor, or too few bounces."""
     (ours, theirs), factors = linear_pair(image, reference), [1.0]

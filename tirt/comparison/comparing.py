@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,11 +13,12 @@ from tirt.comparison.causes import Diagnosis, diagnose
 from tirt.comparison.cells import sum_cells
 from tirt.comparison.pictures import ImageSource, Picture, load_picture
 from tirt.comparison.readings import Cause, best_reading
-from tirt.comparison.references import SceneReference
 from tirt.comparison.regions import Region, worst_region, write_map
 from tirt.comparison.verdicts import judge_first_that_fits, unseen_light
-from tirt.formats.scene_files import SceneSource, files_of
 from tirt.images import sheets, writing
+
+if TYPE_CHECKING:  # scenes need Taichi, which two pictures should not wait for
+    from tirt.formats.scene_files import SceneSource
 
 TOO_NOISY = "it is too noisy, too small or too often clipped to tell; take more samples"
 
@@ -50,7 +52,7 @@ def compare(
     image: ImageSource,
     reference: ImageSource | None = None,
     *,
-    scene: SceneSource | None = None,
+    scene: "SceneSource | None" = None,
     spp: int | None = None,
     max_depth: int | None = None,
     gamma: str | float | None = None,
@@ -71,7 +73,11 @@ def compare(
     gamma = None if gamma is None else writing.checked_gamma(gamma)
     ours = load_picture(image, "the image")
     ours = ours if gamma is None else replace(ours, encoding=(gamma,))
-    rendered = None if scene is None else SceneReference(scene, ours.size, spp, max_depth, backend, progress)
+    rendered = None
+    if scene is not None:
+        from tirt.comparison.references import SceneReference
+
+        rendered = SceneReference(scene, ours.size, spp, max_depth, backend, progress)
     theirs = rendered.picture() if rendered else load_picture(reference, "the reference")
     if ours.size != theirs.size:
         sizes = ["{} x {}".format(*each.size) for each in (ours, theirs)]
@@ -116,9 +122,11 @@ def compare(
     )
 
 
-def _files_read(scene: SceneSource | None, *sources: ImageSource | None) -> Iterator[files.PathName]:
+def _files_read(scene: "SceneSource | None", *sources: ImageSource | None) -> Iterator[files.PathName]:
     yield from (os.path.expanduser(source) for source in sources if isinstance(source, str | os.PathLike))
     if scene is not None:
+        from tirt.formats.scene_files import files_of
+
         yield from files_of(scene)
 
 

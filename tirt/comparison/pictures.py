@@ -16,9 +16,10 @@ from tirt.base.errors import InputError, quoted, unknown
 from tirt.images import reading, writing
 from tirt.images.npy import open_array
 from tirt.images.pixels import Opened, at_pixel
-from tirt.rendering import render_files
 from tirt.rendering.rare_light import RareLight
-from tirt.rendering.result import Result
+from tirt.rendering.result import Result, load_render
+
+UNCLIPPED = 0.9  # brightness is compared in pixels below this
 
 type ImageSource = str | os.PathLike[str] | Result | Array
 type Encoding = tuple[str | float, ...]  # the gammas that were applied, each "srgb" or a number
@@ -97,7 +98,7 @@ def load_picture(source: ImageSource | None, role: str) -> Picture:
     if extension == ".exr":
         result = None
         with contextlib.suppress(InputError):  # another program's, or edited by one: then only its colours count
-            result = render_files.load_render(path)
+            result = load_render(path)
         if result:
             return _from_result(result, name)
     with reading.opened(path) as image:

@@ -6,19 +6,20 @@ from pathlib import Path
 
 from tirt import scenes
 from tirt.api import render
-from tirt.comparison.pictures import Picture, load_picture
-from tirt.description.scene import Image, Noise, Scene, paint_of, textures_in
+from tirt.comparison.pictures import UNCLIPPED, Picture, load_picture
+from tirt.description.scene import Scene, images_of, kinds_in
 from tirt.formats.scene_files import SceneSource, is_built_in_python, load_scene, scene_path
 from tirt.images.sizes import shrunk
-from tirt.rendering.options import resolve_options
+from tirt.rendering.resolving import resolve_options
 from tirt.rendering.result import Result
+from tirt.runtime import backend as device
 from tirt.runtime.devices import checked_backend, is_gpu, render_needs
+from tirt.textures import Noise
 
 SEED = 2**32 - 2  # one that the image is unlikely to have
 CPU_SAMPLES, GPU_SAMPLES = 2**23, 2**30  # a few seconds, and on a large GPU a fraction of one
 FEWEST_SPP, MOST_SPP = 8, 2**12
 DEPTHS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20)
-UNCLIPPED = 0.9  # brightness is compared in pixels below this
 SKETCH_PIXELS, SKETCH_SPP = 2**12, 16
 
 
@@ -40,11 +41,9 @@ class SceneReference:
         self.spp = self._affordable_spp() if spp is None else options.spp
 
     def _affordable_spp(self) -> int:
-        from tirt.runtime import backend
-
         pixels = self.size[0] * self.size[1]
-        with backend.running(self.backend, beyond_shaders=render_needs(pixels, debug=False)):
-            spp = (GPU_SAMPLES if is_gpu(str(backend.name())) else CPU_SAMPLES) // pixels
+        with device.running(self.backend, beyond_shaders=render_needs(pixels, debug=False)):
+            spp = (GPU_SAMPLES if is_gpu(str(device.name())) else CPU_SAMPLES) // pixels
         return 1 << min(max(spp, FEWEST_SPP), MOST_SPP).bit_length() - 1
 
     def picture(self, depth: int | None = None) -> Picture:
@@ -83,12 +82,9 @@ class SceneReference:
 
 def _unshared(source: SceneSource, scene: Scene) -> list[str]:
     """What is of tirt's own making in a scene, and so differs in any other program."""
-    textures = [texture for material in scene.materials.values() for texture in textures_in(paint_of(material))]
     found = {
         "random layout": not isinstance(source, Scene) and is_built_in_python(scene_path(source)),
-        "noise": any(isinstance(texture, Noise) for texture in textures),
-        "planet texture": any(
-            isinstance(texture, Image) and Path(texture.path).parent == scenes.FOLDER.resolve() for texture in textures
-        ),
+        "noise": Noise in kinds_in(scene),
+        "planet texture": any(Path(image).parent == scenes.FOLDER.resolve() for image in images_of(scene)),
     }
     return [name for name, is_there in found.items() if is_there]

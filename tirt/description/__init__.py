@@ -1,1 +1,1 @@
-"""A scene as typed data: its files, its checks and its identity. No Taichi."""
+"""A scene as typed data, its checks and its digest."""

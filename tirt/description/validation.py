@@ -1,6 +1,6 @@
 """Checks that a scene, from a file or from Python, makes sense, and names the place of what does not."""
 
-import functools
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,27 +8,21 @@ import msgspec
 import numpy as np
 
 from tirt.base import limits
-from tirt.base.arrays import cross, length
+from tirt.base.arrays import PARALLEL, cross, length
 from tirt.base.errors import InputError, folded, quoted, unknown
-from tirt.description import texture_files
-from tirt.description.conversion import in_plain_words, known_keys, many, plain, table, typed
-from tirt.description.geometry import Quads, vectors_of
-from tirt.description.scene import (
-    SHAPE_KINDS,
-    Camera,
-    Checker,
-    Image,
-    Light,
-    Material,
-    Medium,
-    RenderDefaults,
-    Scene,
-    Table,
-    paint_of,
-    textures_in,
-)
+from tirt.description.conversion import in_plain_words, known_keys, many, table
+from tirt.description.scene import SHAPE_LISTS, Camera, RenderDefaults, Scene
+from tirt.images import texels
+from tirt.kinds.keys import keys_of
+from tirt.kinds.kind import Kind, provides
+from tirt.kinds.views import by_kind, stack, values_of
+from tirt.lights.light_source import LightSource
+from tirt.materials.material import Material
+from tirt.media.volume import Volume
+from tirt.shapes.shape import Shape
+from tirt.textures.texture import Texture, textures_in
 
-PARALLEL = 1e-9  # the sine of an angle that is only rounding
+type PlaceOf = Callable[[int], str]  # where an object stands in the scene, as in a message
 
 
 def checked(scene: Scene) -> Scene:
@@ -42,25 +36,34 @@ def scene_from(data: dict[str, Any], folder: Path) -> Scene:
     if cause := limits.image_too_large(scene.render.width, scene.render.height):
         raise InputError("render", cause)
     if scene.background != "sky":
-        _check_paint(scene.background, limits.MAX_RADIANCE, "background")
+        _check_colour(scene.background, limits.MAX_RADIANCE, "background")
     _check_camera(scene.camera)
     _resolve_material_names(scene)
-    _check_shapes(scene)
-    _check_materials(scene, folder)
+    images: dict[str, int] = {}
+    for key in (*SHAPE_LISTS, "materials", "lights"):
+        objects = list(scene.materials.values()) if key == "materials" else getattr(scene, key)
+        _check_objects(objects, _places(key, scene.materials), limits.MAX_RADIANCE, folder, images)
+    _check_count("the pixels of all images", sum(images.values()), limits.MAX_TEXELS)
+    _check_uses(scene)
     return scene
 
 
+def _places(key: str, materials: dict[str, Any]) -> PlaceOf:
+    names = list(materials) if key == "materials" else []
+    return lambda row: f"materials.{names[row]}" if names else f"{key}[{row}]"
+
+
 def _converted(data: dict[str, Any]) -> Scene:
-    shapes = {key: data.pop(key, []) for key in SHAPE_KINDS}
-    for key, entries in shapes.items():
+    lists = {key: data.pop(key, []) for key in (*SHAPE_LISTS, "lights")}
+    for key, entries in lists.items():
         if not isinstance(entries, list | tuple):
             raise InputError(key, f"must be a list; in a file, start each entry with [[{key}]]")
     if not isinstance(materials := data.pop("materials", {}), dict):
         raise InputError("materials", "must be a table of name = { type = ... }")
-    _check_count("shapes", sum(map(len, shapes.values())), limits.MAX_SHAPES)
+    _check_count("shapes", sum(len(lists[key]) for key in SHAPE_LISTS), limits.MAX_SHAPES)
+    _check_count("lights", len(lists["lights"]), limits.MAX_LIGHTS)
     _check_count("materials", len(materials), limits.MAX_MATERIALS)
 
-    data = plain(data, "top level")
     for key, kind in (("camera", Camera), ("render", RenderDefaults)):
         if key in data:
             data[key] = table(data[key], kind, key)
@@ -69,21 +72,12 @@ def _converted(data: dict[str, Any]) -> Scene:
             raise InputError("background", f'must be "sky", [r, g, b] or one number, not {quoted(background)}')
         data["background"] = "sky"
     scene: Scene = table(data, Scene, "")
-    for key, shape in SHAPE_KINDS.items():
-        setattr(scene, key, many(shapes[key], shape, key, functools.partial(_shape, key)))
-    names = list(materials)
-    converted = many(
-        list(materials.values()),
-        Material,
-        "materials",
-        lambda row, entry: typed(entry, "material", f"materials.{names[row]}"),
-    )
-    scene.materials = dict(zip(names, converted, strict=True))
+    for key, entries in lists.items():
+        family = LightSource if key == "lights" else Shape
+        setattr(scene, key, many(entries, family, _places(key, materials), SHAPE_LISTS.get(key)))
+    converted = many(list(materials.values()), Material, _places("materials", materials))
+    scene.materials = dict(zip(materials, converted, strict=True))
     return scene
-
-
-def _shape(key: str, row: int, entry: object) -> Any:
-    return table(entry, SHAPE_KINDS[key], f"{key}[{row}]")
 
 
 def _check_count(what: str, count: int, limit: int) -> None:
@@ -91,39 +85,41 @@ def _check_count(what: str, count: int, limit: int) -> None:
         raise InputError(what, f"{count:,} are past the limit of {limit:,}")
 
 
-def _check_materials(scene: Scene, folder: Path) -> None:
-    texels: dict[str, int] = {}
-    for name, material in scene.materials.items():
-        paint = paint_of(material)
-        key, highest = ("emit", limits.MAX_RADIANCE) if type(material) is Light else ("albedo", 1)
-        if _is_colour_within(paint, highest):
-            continue
-        _check_paint(paint, highest, place := f"materials.{name}.{key}")
-        for texture in textures_in(paint):
-            if isinstance(texture, Image):
-                if isinstance(material, Medium):
+def _check_objects(
+    objects: Sequence[Kind], place_of: PlaceOf, most: float, folder: Path, images: dict[str, int]
+) -> None:
+    """Checks their colours against `most`, their textures and their kinds' own rules, and finds their images."""
+    for kind, (rows, group) in by_kind(objects).items():
+        for key in keys_of(kind, "colour", "paint", "image"):
+            highest = min(key.highest, most)
+            for number, value in enumerate(values_of(group, key.name)):
+                if value is None or (key.role != "image" and _is_colour_within(value, highest)):
+                    continue
+                place = place_of(rows[number]) + f".{key.name}" * (key.role != "image")
+                if key.role == "image":
+                    setattr(group[number], key.name, path := texels.found(value, folder, place))
+                    images[path] = images.get(path) or texels.texel_count(path, place)
+                elif not isinstance(value, Texture):
+                    _check_colour(value, highest, place)
+                elif issubclass(kind, Volume) and any(each.needs_uv for each in textures_in(group[number])):
                     raise InputError(place, "a medium has no surface to hold an image; use a colour, checker or noise")
-                texture.path = texture_files.found(texture.path, folder, place)
-                texels[texture.path] = texels.get(texture.path) or texture_files.texel_count(texture.path, place)
-    _check_count("the pixels of all images", sum(texels.values()), limits.MAX_TEXELS)
+                else:
+                    _check_objects([value], lambda _, at=place: at, highest, folder, images)  # type: ignore[misc]
+        if kind.faults is not Kind.faults:
+            for is_wrong, cause in stack(kind, group).faults():
+                if np.any(is_wrong):
+                    raise InputError(place_of(rows[np.reshape(is_wrong, (len(rows), -1)).any(axis=1).argmax()]), cause)
 
 
-def _is_colour_within(paint: Any, highest: float) -> bool:
-    if type(paint) is tuple:
-        return bool(0 <= paint[0] <= highest and 0 <= paint[1] <= highest and 0 <= paint[2] <= highest)
-    return type(paint) is float and 0 <= paint <= highest
+def _is_colour_within(colour: Any, highest: float) -> bool:
+    if type(colour) is tuple:
+        return bool(0 <= colour[0] <= highest and 0 <= colour[1] <= highest and 0 <= colour[2] <= highest)
+    return type(colour) in (float, int) and 0 <= colour <= highest
 
 
-def _check_paint(paint: Any, highest: float, place: str, depth: int = 0) -> None:
-    if not isinstance(paint, Table) and not _is_colour_within(paint, highest):
-        raise InputError(
-            place, in_plain_words(f"from 0 to {highest:g}", list(paint) if isinstance(paint, tuple) else paint)
-        )
-    if isinstance(paint, Checker):
-        if depth == limits.MAX_NESTED_CHECKERS:
-            raise InputError(place, f"checkers within checkers are past the limit of {depth}")
-        _check_paint(paint.even, highest, f"{place}.even", depth + 1)
-        _check_paint(paint.odd, highest, f"{place}.odd", depth + 1)
+def _check_colour(colour: Any, highest: float, place: str) -> None:
+    if not _is_colour_within(colour, highest):
+        raise InputError(place, in_plain_words(f"from 0 to {highest:g}", list(colour) if np.ndim(colour) else colour))
 
 
 def _check_camera(camera: Camera) -> None:
@@ -134,26 +130,25 @@ def _check_camera(camera: Camera) -> None:
         raise InputError("camera.vup", "is zero or lies along the view from lookfrom to lookat; point it sideways")
 
 
-def _check_shapes(scene: Scene) -> None:
-    def refuse(key: str, bad: Any, cause: str) -> None:
-        if bad.any():
-            raise InputError(f"{key}[{bad.argmax()}]", cause)
-
-    quads = Quads.of(scene.quads)
-    u, v = length(quads.u), length(quads.v)
-    refuse("quads", quads.areas() <= PARALLEL * u * v, "has no area: u and v are parallel, or one is zero")
-    refuse("quads", np.minimum(u, v) < limits.MIN_LENGTH, f"has an edge shorter than the limit of {limits.MIN_LENGTH}")
-    flat = (np.abs(vectors_of(scene.boxes, "max") - vectors_of(scene.boxes, "min")) < limits.MIN_LENGTH).any(axis=1)
-    refuse("boxes", flat, "has no volume: min and max share a coordinate; use a quad for a flat shape")
-    in_medium = np.array([isinstance(scene.materials[quad.material], Medium) for quad in scene.quads], bool)
-    refuse("quads", in_medium, "has a medium for its material, but no inside to fill; use a box or a sphere")
+def _check_uses(scene: Scene) -> None:
+    """Refuses a medium in a shape that has no inside, and a lamp whose shape cannot be sampled."""
+    for key in SHAPE_LISTS:
+        for kind, (rows, shapes) in by_kind(getattr(scene, key)).items():
+            fills, shines = provides(kind, "span"), kind.can_be_lamp()
+            for row, name in zip(rows, [] if fills and shines else values_of(shapes, "material"), strict=False):
+                if not fills and isinstance(scene.materials[name], Volume):
+                    cause = "has a medium for its material, but no inside to fill; use a box or a sphere"
+                    raise InputError(f"{key}[{row}]", cause)
+                if not shines and hasattr(scene.materials[name], "emit"):
+                    cause = f"emits light, so {kind.__name__} needs the methods surface_area and sample_point"
+                    raise InputError(f"{key}[{row}]", cause)
 
 
 def _resolve_material_names(scene: Scene) -> None:
     """Takes a name that differs only in letter case, or in how its accents are encoded, if just one does."""
     unmatched = [
         (key, row, shape)
-        for key in SHAPE_KINDS
+        for key in SHAPE_LISTS
         for row, shape in enumerate(getattr(scene, key))
         if shape.material not in scene.materials
     ]

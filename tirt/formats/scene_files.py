@@ -36,10 +36,10 @@ def load_scene(scene: SceneSource) -> Scene:
 
 
 def files_of(source: SceneSource, scene: Scene | None = None) -> Iterator[Path]:
-    """Those that a render of it reads. `scene` is the source, if that is loaded already."""
+    """The files that a render of a scene reads. `scene` is the source, if that is loaded already."""
     if not isinstance(source, Scene):
         yield scene_path(source)
-    yield from (Path(image.path) for image in images_of(scene or load_scene(source)))
+    yield from (Path(image) for image in images_of(scene or load_scene(source)))
 
 
 def is_built_in_python(path: Path) -> bool:

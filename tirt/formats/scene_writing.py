@@ -6,13 +6,15 @@ import itertools
 import os
 import shutil
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from tirt.base import files
 from tirt.base.errors import InputError
-from tirt.description.scene import SHAPE_KINDS, Scene, images_of
+from tirt.description.scene import SHAPE_LISTS, Scene, image_keys, images_of
 from tirt.formats.scene_files import load_scene, read_text, scene_path
+from tirt.kinds.kind import Keys, Kind
 
 
 def scene_text(source: str) -> str:
@@ -29,12 +31,12 @@ def write_scene(source: str, out: str) -> list[Path]:
         raise InputError(out, "exists already, and may hold your edits; remove it or choose another name")
     files.checked_target(path, [".toml"], ())
     copies = []
-    for image in images_of(scene):
-        copy = _place_for(Path(image.path), path.parent)
+    for owner, key in image_keys(scene):
+        copy = _place_for(image := Path(getattr(owner, key)), path.parent)
         if not copy.exists():
-            with open(image.path, "rb") as original:
+            with image.open("rb") as original:
                 copies.append(files.write(copy, functools.partial(shutil.copyfileobj, original)))
-        image.path = copy.name
+        setattr(owner, key, copy.name)
     return [files.write(path, lambda file: file.write(_text(source, scene).encode())), *copies]
 
 
@@ -59,11 +61,21 @@ def _text(source: str, scene: Scene) -> str:
 def toml_of(scene: Scene) -> str:
     import tomlkit
 
-    data = msgspec.to_builtins(scene)
+    data = _as_data(scene)
     for name, material in data["materials"].items():
         data["materials"][name] = tomlkit.inline_table()
         data["materials"][name].update(material)
-    for kind in SHAPE_KINDS:
-        if shapes := data.pop(kind):
-            data[kind] = [{key: value for key, value in shape.items() if value is not None} for shape in shapes]
-    return tomlkit.dumps(data)
+    for key, usual in (SHAPE_LISTS | {"lights": None}).items():
+        for entry in data[key]:
+            if usual and entry["type"] == usual.kind_name:
+                del entry["type"]
+    return tomlkit.dumps({key: value for key, value in data.items() if value != []})
+
+
+def _as_data(value: Any) -> Any:
+    """The dicts and lists that a file holds."""
+    if isinstance(value, Keys):
+        value = ({"type": value.kind_name} if isinstance(value, Kind) else {}) | msgspec.structs.asdict(value)
+    if isinstance(value, dict):
+        return {key: _as_data(each) for key, each in value.items() if each is not None}
+    return list(map(_as_data, value)) if isinstance(value, list) else getattr(value, "tolist", lambda: value)()

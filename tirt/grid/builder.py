@@ -1,13 +1,14 @@
 """Builds flat uniform grids. Each cell lists the shapes that may reach into it."""
 
+from typing import Protocol
+
 import numpy as np
 
 from tirt.base.arrays import Array
-from tirt.description.geometry import Bounds
+from tirt.grid.bounds import Bounds
 from tirt.grid.grouping import grouped
 from tirt.grid.resolution import cells_of, finest_of, longest_sides, places_of, possible_sizes, sample_of
-from tirt.packing.shapes import Shapes
-from tirt.packing.tables import Columns, Tables
+from tirt.runtime.tables import Columns
 
 STEP_COST = 1.0  # of moving on one cell, in shape tests
 CROWDED = 16  # shapes in the cell where a ray starts
@@ -17,10 +18,19 @@ CELLS_PER_SHAPE, MOST_CELLS, ITEMS_PER_SHAPE, FREE_ITEMS = 64, 2**24, 8, 2**14
 MOST_ITEMS_TRIMMED = 2**18  # by the shapes themselves; for more, that takes longer than most renders gain
 
 
+class Gridded(Protocol):
+    """What the builder needs of a scene's shapes, each array with a row for each."""
+
+    bounds: Bounds
+    face: Array
+
+    def may_reach(self, rows: Array, centres: Array, half_side: Array) -> Array: ...
+
+
 class Grids:
     """All the grids of a scene, which share one table of entries."""
 
-    def __init__(self, shapes: Shapes, camera: Array) -> None:
+    def __init__(self, shapes: Gridded, camera: Array) -> None:
         self.shapes, self.camera, self.cost = shapes, camera, 0
         self._grids: dict[str, list[tuple[Array, Array, Array, int]]] = {}
         self._counts: list[Array] = []
@@ -54,12 +64,12 @@ class Grids:
             cell, shape = cell[reaches], shape[reaches]
         counts = np.bincount(cell, minlength=size.prod()).astype(np.int32)
         first_cell = sum(map(len, self._counts))
-        self._grids.setdefault(name, []).append((whole.low, size / (whole.high - whole.low), size, first_cell))
+        self._grids.setdefault(name, []).append((whole.low, size / (whole.high - whole.low), size * 1.0, first_cell))
         self._counts.append(counts)
         self._items.append(np.sort(cell.astype(np.int64) << 32 | self.shapes.face[rows][shape]).astype(np.int32))
         self.cost += int(counts.max() + size.max() * (STEP_COST + counts.mean()))
 
-    def tables(self) -> Tables:
+    def tables(self) -> dict[str, Columns]:
         if not self._grids:
             return {}
         tables = {"entries": _chained(np.concatenate(self._counts), np.concatenate(self._items))}
@@ -70,7 +80,10 @@ class Grids:
 
 
 def _chained(counts: Array, faces: Array) -> Columns:
-    """An entry for each cell, then those for all but each cell's first face. `faces` is sorted by cell."""
+    """The table of entries, from faces sorted by cell. Each is a face, negative for none, and the next entry's row.
+
+    Each cell has an entry at its own row, with those of any further shapes chained to it.
+    """
     full = np.flatnonzero(counts)
     end = counts[full].cumsum()
     is_later = np.ones(len(faces), bool)
@@ -80,7 +93,7 @@ def _chained(counts: Array, faces: Array) -> Columns:
     following[end - 1], rows[~is_later] = -1, full
     table = np.full((2, len(counts) + len(faces) - len(full)), -1, np.int32)
     table[0, rows], table[1, rows] = faces, following
-    return {"face": table[0], "next": table[1]}
+    return {"face and next": table.T}
 
 
 def _best_size(bounds: Bounds, whole: Bounds, most_cells: int) -> Array:

@@ -7,7 +7,7 @@ out into a group of their own. The groups are a flat list, and a ray tries every
 import numpy as np
 
 from tirt.base.arrays import Array
-from tirt.description.geometry import Bounds
+from tirt.grid.bounds import Bounds
 from tirt.grid.resolution import cells_of, finest_of, longest_sides, possible_sizes, sample_of
 
 MOST_SCANNED = 32  # in a scene that has no grid

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tirt.base.arrays import Array
-from tirt.description.geometry import Bounds
+from tirt.grid.bounds import Bounds
 
 MOST_CELLS_A_SIDE = 2**14
 STEPS_PER_HALVING = 4

@@ -1,30 +1,14 @@
 """Walks a ray through flat uniform grids, cell by cell, by the DDA of Amanatides and Woo."""
 
-from tirt.components.rays import FAR
 from tirt.runtime.bits import is_finite
 from tirt.runtime.maths import greater, greatest, least, lesser
-from tirt.runtime.prelude import Record, Template, ti, vec3
-from tirt.runtime.tables import exists
-
-
-@ti.dataclass
-class Grid(Record):
-    low: vec3
-    cells_per_unit: vec3
-    size: vec3  # in cells
-    first_cell: ti.i32
-
-
-@ti.dataclass
-class Entry(Record):
-    """A shape in a cell. Each cell has an entry at its own row, with those of any further shapes chained to it."""
-
-    face: ti.i32  # a shape's first; negative in an empty cell
-    next: ti.i32  # negative at the end of the chain
+from tirt.runtime.prelude import Ref, Template, ti, vec3
+from tirt.runtime.tables import Table
+from tirt.shapes.rays import FAR, Ray
 
 
 @ti.func
-def walk(world: Template, grids: Template, ray: Template, visit: Template, search: Template) -> None:
+def walk(world: Template, grids: Ref[Table], ray: Ref[Ray], visit: Template, search: Template) -> None:
     """Calls `visit(world, face, ray, since, until, search)` for the shapes in the cells along the ray.
 
     It stops at `search.t`, which a visit may shorten. A shape is visited in each cell that it reaches, with that
@@ -44,7 +28,7 @@ def walk(world: Template, grids: Template, ray: Template, visit: Template, searc
             cell = grid.first_cell + strides.dot(ti.cast(ti.select(backwards, ahead, grid.size - 1 - ahead), ti.i32))
             steps, since, entry = ti.select(backwards, -strides, strides), 0.0, world.entries[cell]
             while since < search.t:  # one flat loop, so that a thread in an empty cell need not wait for a full one
-                face, row, t_next = entry.face, entry.next, t_end - ahead * t_per_cell
+                face, row, t_next = entry[0], entry[1], t_end - ahead * t_per_cell
                 t_exit, moves_on = least(t_next), row < 0
                 until = ti.select(t_exit < leave, greater(t_exit, since), FAR)
                 if moves_on:
@@ -60,10 +44,10 @@ def walk(world: Template, grids: Template, ray: Template, visit: Template, searc
 
 @ti.func
 def scan_and_walk(
-    world: Template, scanned: Template, grids: Template, ray: Template, visit: Template, search: Template
+    world: Template, scanned: Ref[Table], grids: Ref[Table], ray: Ref[Ray], visit: Template, search: Template
 ) -> None:
     """As `walk`, after the faces that no grid holds."""
     for row in range(scanned.count):
         visit(world, scanned[row], ray, 0.0, FAR, search)
-    if ti.static(exists(grids)):
+    if ti.static(bool(grids)):
         walk(world, grids, ray, visit, search)

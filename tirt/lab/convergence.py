@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -14,14 +14,21 @@ from tirt.api import render
 from tirt.base import files, interruptions, limits
 from tirt.base.arrays import Array
 from tirt.base.statistics import fitted_slope
+from tirt.base.values import whole_number
 from tirt.formats.scene_files import SceneSource, files_of, load_scene
 from tirt.images import sheets
 from tirt.images.relmse import DARK
 from tirt.images.sizes import shrunk
+from tirt.integrators.integrator import Integrator
 from tirt.lab import crops
-from tirt.rendering.options import INTEGRATORS, SAMPLERS, choices, resolve_options, whole_number
+from tirt.rendering.methods import several, text_of
+from tirt.rendering.options import ViewOptions, takes
+from tirt.rendering.recent import needs_sums
+from tirt.rendering.resolving import resolve_options
 from tirt.rendering.result import Result
+from tirt.runtime import backend as device
 from tirt.runtime.devices import checked_backend, is_gpu
+from tirt.sampling.sampler import Sampler
 
 type Row = dict[str, Any]
 
@@ -45,38 +52,33 @@ class Convergence:
 
 
 @interruptions.remembered()
+@takes(ViewOptions)
 def converge(
     scene: SceneSource = 10,
     *,
-    sampler: str | Sequence[str] = SAMPLERS,
-    integrator: str | Sequence[str] = "mis",
-    spp: int | None = None,
-    width: int | None = None,
-    height: int | None = None,
-    max_depth: int | None = None,
+    sampler: str | Sampler | Sequence[str | Sampler] = ("sobol", "stratified", "independent"),
+    integrator: str | Integrator | Sequence[str | Integrator] = "mis",
     runs: int = 4,
-    seed: int = 0,
-    backend: str | None = None,
     out: str | os.PathLike[str] | None = None,
     crop: str | Sequence[int] | None = None,
     progress: Callable[[float], object] | None = None,
+    **given: Unpack[ViewOptions],
 ) -> Convergence:
     """Measures the error of each sampler with each integrator. The options are those of `tirt converge`."""
-    loaded, backend = load_scene(scene), checked_backend(backend)
-    methods = list(
-        itertools.product(choices("sampler", sampler, SAMPLERS), choices("integrator", integrator, INTEGRATORS))
-    )
+    loaded, backend, spp = load_scene(scene), checked_backend(given.get("backend")), given.pop("spp", None)
+    pairs = itertools.product(several("sampler", sampler), several("integrator", integrator))
+    methods = [{"sampler": one, "integrator": other} for one, other in pairs]
+    for method in methods:
+        needs_sums(loaded, resolve_options(loaded.render, integrator=method["integrator"]))
     runs = whole_number("runs", runs, 2, MOST_RUNS)
     spp = None if spp is None else whole_number("spp", spp, 4, limits.MAX_SPP // REFERENCE_LENGTH)
-    full = resolve_options(loaded.render, width=width, height=height, max_depth=max_depth, seed=seed)
+    full = resolve_options(loaded.render, **given)
     target = None if out is None else files.checked_target(out, sheets.EXTENSIONS, files_of(scene, loaded))
     window = crops.checked_crop(crop, full, has_sheet=target is not None)
 
-    from tirt.runtime import backend as device
-
     with device.running(backend):
         on_cpu = not is_gpu(str(device.name()))
-    shrinks = on_cpu and width is None and height is None
+    shrinks = on_cpu and given.get("width") is None and given.get("height") is None
     size = shrunk(full.width, full.height, CPU_PIXELS if shrinks else full.pixels)
     top = math.isqrt(spp or (CPU_SPP if on_cpu else SPP)) ** 2  # a square, so that every sampler can take it
     counts = sorted({top, *(4**power for power in range(16) if 4**power <= top / 2)})
@@ -86,14 +88,8 @@ def converge(
     def rendered(count: int, depth: int, **method: Any) -> Result:
         nonlocal done
         tell = (lambda fraction: progress((done + fraction * count) / total)) if progress else None
-        options: dict[str, Any] = {
-            "width": size[0],
-            "height": size[1],
-            "spp": count,
-            "max_depth": depth,
-            "seed": next(seeds),
-        }
-        result = render(loaded, **options, **method, backend=backend, progress=tell)
+        options: dict[str, Any] = {"width": size[0], "height": size[1], "spp": count, "max_depth": depth, **method}
+        result = render(loaded, **options, seed=next(seeds), backend=backend, progress=tell)
         done += count
         return result
 
@@ -101,15 +97,14 @@ def converge(
     deep = max(full.max_depth, loaded.render.max_depth)
     halves = [rendered(REFERENCE_LENGTH * top // 2, deep).mean.astype(float) for _ in range(2)]
     rows, fits = [], []
-    for method in (dict(zip(("sampler", "integrator"), names, strict=True)) for names in methods):
+    for method in methods:
+        names = {option: text_of(each) for option, each in method.items()}
         errors = [
             _errors((rendered(count, full.max_depth, **method) for _ in range(runs)), *halves) for count in counts
         ]
-        rows += [method | {"spp": count} | figures for count, (figures, _) in zip(counts, errors, strict=True)]
+        rows += [names | {"spp": count} | figures for count, (figures, _) in zip(counts, errors, strict=True)]
         fits.append(
-            method
-            | _slopes(counts, np.array([by_run for _, by_run in errors]))
-            | {"efficiency": rows[-1]["efficiency"]}
+            names | _slopes(counts, np.array([by_run for _, by_run in errors])) | {"efficiency": rows[-1]["efficiency"]}
         )
     if target:
         window = window or crops.sharpest_edges(halves[0], full)

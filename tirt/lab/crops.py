@@ -1,6 +1,5 @@
 """A sheet of one small part of a scene, enlarged, as each sampler and integrator renders it."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,11 +9,14 @@ import numpy as np
 
 from tirt.base.arrays import Array
 from tirt.base.errors import OptionError, quoted
-from tirt.description.digest import Identity
 from tirt.description.scene import Scene
 from tirt.images import sheets, writing
-from tirt.packing.scenes import cropped, pack
+from tirt.rendering import driver
+from tirt.rendering.methods import named
 from tirt.rendering.options import Options
+from tirt.rendering.recent import needs_sums
+from tirt.rendering.records import Identity
+from tirt.world.packing import cropped, pack
 
 SPP, REFERENCE_SPP = 64, 2048
 WIDTH, HEIGHT = 48, 36
@@ -56,14 +58,13 @@ def sharpest_edges(sketch: Array, image: Options) -> Crop:
 
 
 def write_crops(
-    scene: Scene, image: Options, reference_depth: int, methods: list[tuple[str, str]], crop: Crop, path: Path
+    scene: Scene, image: Options, reference_depth: int, methods: list[dict[str, Any]], crop: Crop, path: Path
 ) -> None:
     """A row for each integrator. Only the crop's own pixels are rendered."""
-    from tirt.rendering import driver
 
     def rendered(**changes: Any) -> Array:
         options = replace(image, width=crop.width, height=crop.height, **changes)
-        packed = cropped(pack(scene, image.width, image.height, options.sums_over_lamps), crop.x, crop.y)
+        packed = cropped(pack(scene, image.width, image.height, needs_sums(scene, options)), crop.x, crop.y)
         result = driver.run(driver.Request(packed, Identity("crop", ""), options), None)
         if not result.finished:
             raise KeyboardInterrupt
@@ -71,8 +72,8 @@ def write_crops(
 
     reference = rendered(spp=REFERENCE_SPP, max_depth=reference_depth, seed=image.seed ^ 1)
     rows: dict[str, dict[str, Array]] = {}
-    for sampler, integrator in methods:
-        strata = math.isqrt(image.spp) if sampler == "stratified" else 1
-        label = f"{sampler}, {integrator}, {image.spp} spp"
-        rows.setdefault(integrator, {})[label] = rendered(sampler=sampler, integrator=integrator, strata=strata)
+    for method in methods:
+        names = named("sampler", method["sampler"]) | named("integrator", method["integrator"])
+        label = f"{names['sampler']}, {names['integrator']}, {image.spp} spp"
+        rows.setdefault(names["integrator"], {})[label] = rendered(**names, strata=method["sampler"].strata(image.spp))
     sheets.write_sheet([row | {f"reference, {REFERENCE_SPP:,} spp": reference} for row in rows.values()], path)

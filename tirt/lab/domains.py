@@ -9,7 +9,7 @@ import numpy as np
 from tirt.base import limits
 from tirt.base.arrays import Array
 from tirt.base.errors import OptionError, quoted
-from tirt.rendering.options import choice
+from tirt.base.values import choice
 
 DIRECTIONS = {"sphere": 4 * math.pi, "hemisphere": 2 * math.pi}
 SLACK = 16  # how far past its bounds a point may round, in units of rounding error

@@ -16,7 +16,7 @@ from tirt.lab.estimate import Estimate, from_sums
 from tirt.lab.kernels import BAD_JOB, NO_JOB, Totals, keep_values, summing_kernel
 from tirt.lab.numbers import numbers_for
 from tirt.lab.sampling_plan import SamplingPlan
-from tirt.runtime import backend
+from tirt.runtime import backend, pacing
 from tirt.runtime.devices import LAB_NEEDS
 from tirt.runtime.exact_sums import UNIT
 
@@ -24,20 +24,20 @@ type Trial = Callable[..., Any]
 
 PILOT_SAMPLES = 64
 LAUNCH_SECONDS = 0.1  # Ctrl-C waits for a launch
-MOST_GROWTH = 64  # from one launch to the next
 LARGEST_LAUNCH = 2**28  # in jobs
+LARGEST_FIRST_LAUNCH = 64  # times the usual one, for a kernel that has been timed
 
 
 @dataclass(frozen=True)
-class Tuning:
+class JobSizes:
     dealt_jobs: int  # one to each thread. On a CPU the first core would get them all
     fewest_jobs: int
     largest_job: int  # in samples
     first_launch: int  # in samples
 
 
-GPU = Tuning(dealt_jobs=2**18, fewest_jobs=2**17, largest_job=512, first_launch=2**26)
-CPU = Tuning(dealt_jobs=0, fewest_jobs=2**12, largest_job=1024, first_launch=2**12)
+GPU = JobSizes(dealt_jobs=2**18, fewest_jobs=2**17, largest_job=512, first_launch=2**26)
+CPU = JobSizes(dealt_jobs=0, fewest_jobs=2**12, largest_job=1024, first_launch=2**12)
 
 _totals = backend.once_per_runtime(Totals)
 _summing_kernel = backend.once_per_runtime(summing_kernel)
@@ -118,8 +118,8 @@ def _sums(trial: Trial, plan: SamplingPlan, pivot: Array) -> tuple[Array, float]
         count = min(max(affordable, 1), LARGEST_LAUNCH, jobs - done)
         more, took = launch(done, count)
         sums, seconds, done = sums + more, seconds + took, done + count
-        affordable = int(count * min(MOST_GROWTH, LAUNCH_SECONDS / took))
-    first_launch.samples = min(affordable * job_size, MOST_GROWTH * tuning.first_launch)
+        affordable = pacing.next_size(count, took, LAUNCH_SECONDS, affordable)
+    first_launch.samples = min(affordable * job_size, LARGEST_FIRST_LAUNCH * tuning.first_launch)
     return sums * UNIT, seconds
 
 

@@ -14,10 +14,10 @@ from tirt.lab.engine import NotFinite, Trial, average, values_of
 from tirt.lab.estimate import Estimate
 from tirt.lab.kernels import as_vector
 from tirt.lab.sampling_plan import REPLICATES, SamplingPlan, plan_sampling
-from tirt.lab.traced import is_taichi_function, traced
 from tirt.runtime import backend as runtime
 from tirt.runtime.bits import not_a_number
 from tirt.runtime.devices import LAB_NEEDS, checked_backend
+from tirt.runtime.internals import is_taichi_function, traced
 from tirt.runtime.prelude import Template, ti
 from tirt.sampling import warps
 

@@ -8,8 +8,8 @@ import numpy as np
 from tirt.base import limits
 from tirt.lab.numbers import sample_at
 from tirt.runtime.exact_sums import ExactSums
-from tirt.runtime.prelude import Array, Template, ti
-from tirt.sampling.samplers import pixel_key
+from tirt.runtime.prelude import DeviceArray, Template, ti
+from tirt.sampling.sampler import pixel_key
 
 BLOCK = 128  # samples summed in the trial's own precision, before the sum goes on in double
 NO_JOB = 2**62
@@ -39,7 +39,9 @@ def as_vector(value: Template) -> Any:
 
 
 @ti.kernel
-def keep_values(trial: Template, numbers: Template, seed: ti.u32, run: ti.i32, first: ti.i32, values: Array) -> ti.i32:
+def keep_values(
+    trial: Template, numbers: Template, seed: ti.u32, run: ti.i32, first: ti.i32, values: DeviceArray
+) -> ti.i32:
     """Stores each sample's value in a row of `values`. Returns the trial's vector length, or 0 for a scalar."""
     length = 0
     for row in range(values.shape[0]):

@@ -6,10 +6,12 @@ import numpy as np
 
 from tirt.base import limits
 from tirt.lab.sampling_plan import PRECISIONS, SamplingPlan
+from tirt.rendering.methods import on_device
 from tirt.runtime import backend
 from tirt.runtime.bits import to_unit_interval
 from tirt.runtime.prelude import Template, ti
-from tirt.sampling.samplers import Independent, Sobol, random_words, sampler_named
+from tirt.sampling import Independent, Sobol
+from tirt.sampling.sampler import random_words
 
 LOW_BITS = 2**30  # dimension + this holds a double's low bits
 BENDS = 2**29  # and axis + this the axis's bend
@@ -24,11 +26,11 @@ def sample_at(key: ti.u32, index: ti.i32) -> Any:
 
 @ti.data_oriented
 class Numbers:
-    """A `float` in its functions, and in any trial's, has the precision that it was made for."""
+    """A trial's source of numbers. A `float` in its functions, and in the trial's, has its precision."""
 
     def __init__(self, sampler: str, precision: str) -> None:
-        self.independent = Independent()
-        self.source = Sobol(digits=32) if sampler == "sobol" else sampler_named(sampler)
+        self.independent = on_device(Independent())
+        self.source = on_device(Sobol(digits=32)) if sampler == "sobol" else self.independent
         self.strata = ti.field(ti.i32, limits.MAX_DIMENSIONS) if sampler == "stratified" else None
         self.stratified, self.double = sampler == "stratified", precision == "double"
         self.has_cells = sampler != "independent"

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from tirt.base import limits
-from tirt.rendering.options import SAMPLERS, choice, whole_number
+from tirt.base.values import choice, whole_number
 
+SAMPLERS = ("sobol", "stratified", "independent")  # those that the lab has in any dimension and precision
 PRECISIONS: dict[str, Any] = {"double": np.float64, "single": np.float32}
 REPLICATES = 32  # the standard error is then itself known to 13%
 

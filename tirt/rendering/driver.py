@@ -9,19 +9,20 @@ import numpy as np
 from tirt.base import interruptions
 from tirt.base.arrays import Array
 from tirt.base.errors import RenderWarning
-from tirt.description.digest import Identity
 from tirt.images import relmse
-from tirt.packing.tables import Packed
 from tirt.rendering import memory_budget
 from tirt.rendering.accumulation import Accumulation
 from tirt.rendering.options import Options
 from tirt.rendering.output import Checkpoints
-from tirt.rendering.result import Bookmark, Position, Result
+from tirt.rendering.records import Identity, Position
+from tirt.rendering.result import Bookmark, Result
 from tirt.rendering.schedule import Schedule
 from tirt.rendering.stopping import Stopping
+from tirt.rendering.unseen_light import rare_light_in
 from tirt.runtime import backend, read_back
 from tirt.runtime.devices import render_needs
-from tirt.transport.world import upload_world
+from tirt.world.device_scene import upload_world
+from tirt.world.packing import Packed
 
 LONG_WAIT = 2**26  # in samples, which take a CPU some seconds
 
@@ -37,7 +38,7 @@ class Request:
 
 
 def run(request: Request, backend_name: str | None, debug: bool = False) -> Result:
-    """After Ctrl-C, the result is not `finished`."""
+    """Renders. After Ctrl-C it still returns, with a result that is not `finished`."""
     options = request.options
     with (
         backend.running(backend_name, debug, render_needs(options.pixels, debug)),
@@ -79,9 +80,9 @@ class _Render:
                 return self._result(image(), finished=False)
 
     def _hidden_error(self, mean: Array) -> float:
-        """Says, once, if that will hold the render up for long."""
+        """What light that no sample has found may add to the error. Warns once if that will take long."""
         options, spp = self.options, self.schedule.position.spp
-        light = self.request.packed.rare_light(options, spp)
+        light = rare_light_in(self.request.packed, options, spp)
         hidden = light.hidden_error(mean, spp)
         assert options.target_error
         wait = min(hidden / options.target_error, options.spp / spp) * spp
@@ -103,7 +104,7 @@ class _Render:
             bookmark = Bookmark(position, self.stopping.time_left, spreads) if may_go_on else None
         non_finite = position.samples(options.pixels) - int(samples.sum(dtype=np.int64)) if spoilt_pixels else 0
         facts = position.spp, self.accumulation.seconds, str(backend.name()), non_finite, options, self.request.scene
-        rare_light = self.request.packed.rare_light(options, position.spp)
+        rare_light = rare_light_in(self.request.packed, options, position.spp)
         return Result(mean, stderr, samples, *facts, (options.seed,), finished, bookmark, rare_light)
 
     def _restore(self, earlier: Result) -> None:

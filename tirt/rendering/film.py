@@ -4,12 +4,13 @@ A plain sum in single precision drifts long before 2²⁴ samples, and many GPUs
 far its samples lie from the mean at its last small batch, and those differences mostly cancel.
 """
 
-from tirt.base import arrays, limits
+from tirt.base import limits
+from tirt.base.arrays import Array
 from tirt.images.relmse import DARK
 from tirt.rendering.spread import Spread, ends_large_batch, ends_small_batch, stratification_gain, with_batch
 from tirt.runtime import backend, read_back
 from tirt.runtime.bits import divide, is_finite, not_a_number
-from tirt.runtime.prelude import Array, Record, Template, ti, vec2, vec3
+from tirt.runtime.prelude import DeviceArray, Record, Template, ti, vec2, vec3
 
 SMALLEST_CAPACITY = 2**19
 TILE = 16  # one pixel has too few large batches, so those of a tile are pooled
@@ -77,7 +78,7 @@ class Film:
     def mean_at(self, pixel: ti.i32) -> vec3:
         return _mean(self.small[pixel].mean, self.excess[pixel], self.kept[pixel])
 
-    def develop(self, image: arrays.Array, stratifies: bool, steepest: float) -> int:
+    def develop(self, image: Array, stratifies: bool, steepest: float) -> int:
         """Fills `image[0]` with the means and `image[1]` with their standard errors, or NaN where they are unknown.
 
         Returns how many pixels dropped a sample.
@@ -86,7 +87,9 @@ class Film:
             return int(self._develop(floats, *image.shape[1:3], stratifies, steepest))
 
     @ti.kernel
-    def _develop(self, floats: Array, height: ti.i32, width: ti.i32, stratifies: ti.i32, steepest: ti.f32) -> ti.i32:
+    def _develop(
+        self, floats: DeviceArray, height: ti.i32, width: ti.i32, stratifies: ti.i32, steepest: ti.f32
+    ) -> ti.i32:
         spoilt = 0
         tiles_across = (width + TILE - 1) // TILE
         for strip in range(tiles_across * height if stratifies else 0):
@@ -121,7 +124,7 @@ class Film:
         return sums
 
     @ti.kernel
-    def read_state(self, kept: Array, spreads: Array):  # type: ignore[no-untyped-def]
+    def read_state(self, kept: DeviceArray, spreads: DeviceArray):  # type: ignore[no-untyped-def]
         """Copies out each pixel's sample count and batch statistics, which `restore` needs besides the mean."""
         for pixel in kept:
             kept[pixel] = self.kept[pixel]
@@ -132,7 +135,7 @@ class Film:
                     spreads[pixel, size, 3 + channel] = field[pixel].mean[channel]
 
     @ti.kernel
-    def restore(self, mean: Array, kept: Array, taken: Array, spreads: Array):  # type: ignore[no-untyped-def]
+    def restore(self, mean: DeviceArray, kept: DeviceArray, taken: DeviceArray, spreads: DeviceArray):  # type: ignore[no-untyped-def]
         for pixel in kept:
             self.kept[pixel], self.dropped[pixel] = kept[pixel], taken[pixel] - kept[pixel]
             for channel in ti.static(range(3)):

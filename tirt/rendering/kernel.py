@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from tirt.integrators.integrator import Integrator
 from tirt.rendering.film import Tally, add_sample
+from tirt.rendering.paths import Path, bounce, start_path
 from tirt.runtime import backend
 from tirt.runtime.bits import divide
-from tirt.runtime.prelude import Record, Several, Template, ti, vec2
-from tirt.sampling.samplers import Sample, pixel_key
-from tirt.transport.integrators import Path, bounce, start_path
+from tirt.runtime.prelude import Record, Ref, Several, ti, vec2
+from tirt.sampling.sampler import Sample, Sampler, pixel_key
+from tirt.world.device_scene import World
 
 # Taichi fits two blocks into a processor, so this leaves a thread 64 registers, and enough threads to hide each load.
 CUDA_BLOCK = 512
@@ -56,10 +58,13 @@ def launch_of(members: dict[str, int]) -> Launch:
 
 
 @ti.kernel
-def trace_jobs(world: Template, integrator: Template, sampler: Template, queue: Template, launch: Launch):  # type: ignore[no-untyped-def]
-    """One flat loop, not a loop over bounces inside one over samples inside one over jobs.
+def trace_jobs(  # type: ignore[no-untyped-def]
+    world: Ref[World], integrator: Ref[Integrator], sampler: Ref[Sampler], queue: Ref[Queue], launch: Launch
+):
+    """Takes the samples of a launch.
 
-    The threads of a GPU warp move in step, so in nested loops they would all wait for the longest path. Here a
+    It is one flat loop, not a loop over bounces inside one over samples inside one over jobs. The threads of
+    a GPU warp move in step, so in nested loops they would all wait for the longest path. Here a
     thread whose path has ended starts the next one while its neighbours go on. A path is tallied at the top of
     the loop: with that at the bottom, LLVM nests the loops again.
 
@@ -77,15 +82,15 @@ def trace_jobs(world: Template, integrator: Template, sampler: Template, queue: 
             queue.tallies[thread].kept = -1
         while True:
             if not goes_on:
-                if path.depth > 0:  # not on the thread's first turn
-                    add_sample(tally, path.radiance)
+                if path.state.depth > 0:  # not on the thread's first turn
+                    add_sample(tally, path.state.radiance)
                     sample.index += 1
                 if sample.index == end_of_job:
-                    if path.depth > 0:
+                    if path.state.depth > 0:
                         queue.tallies[job], tally = tally, Tally()
                         job += 1
                     if ti.static(backend.runs_shaders()):
-                        job = ti.select(path.depth > 0, launch.jobs, thread)
+                        job = ti.select(path.state.depth > 0, launch.jobs, thread)
                     elif job == end_of_claim:
                         job = ti.atomic_add(queue.next_job[None], launch.jobs_per_claim)
                         end_of_claim = job + launch.jobs_per_claim
@@ -99,7 +104,7 @@ def trace_jobs(world: Template, integrator: Template, sampler: Template, queue: 
 
 
 @ti.func
-def open_job(launch: Template, job: ti.i32, sample: Template) -> Several:
+def open_job(launch: Ref[Launch], job: ti.i32, sample: Ref[Sample]) -> Several:
     """Sets `sample` to the job's first. Returns the pixel's corner and the sample index at which the job ends."""
     sweep, pixel = divide(launch.first_pixel + job, launch.pixels)
     sample.key = pixel_key(launch.seed, pixel)

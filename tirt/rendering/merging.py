@@ -13,7 +13,8 @@ from tirt.base.errors import InputError
 from tirt.images import writing
 from tirt.images.sizes import bands
 from tirt.rendering import render_files, saving
-from tirt.rendering.result import Result, difference
+from tirt.rendering.records import METHOD, RenderRecord, difference
+from tirt.rendering.result import Result, load_render
 
 type Source = str | os.PathLike[str] | Result
 
@@ -31,7 +32,7 @@ def merge(
     converts = len(parts) == 1 and target and not writing.is_exr(target)
     if len(parts) < 2 and not converts:
         raise InputError("merge", "needs two or more renders to join, as in: tirt merge a.exr b.exr --out all.exr")
-    records = [part if isinstance(part, Result) else render_files.read_record(part) for part in parts]
+    records = [part.record if isinstance(part, Result) else render_files.read_record(part) for part in parts]
     names = [f"render {number}" if isinstance(part, Result) else str(part) for number, part in enumerate(parts, 1)]
     seeds = _checked_seeds(names, records)
     spp = sum(record.position.spp for record in records)
@@ -52,14 +53,14 @@ def merge(
         seeds=seeds,
         rare_light=max((record.rare_light for record in records), key=lambda light: light.radiance),
     )
-    return dataclasses.replace(result, path=saving.save(result, target, gamma)) if target else result
+    return dataclasses.replace(result, path=result.write(target, gamma)) if target else result
 
 
-def _checked_seeds(names: list[str], records: list[Result | render_files.Record]) -> tuple[int, ...]:
+def _checked_seeds(names: list[str], records: list[RenderRecord]) -> tuple[int, ...]:
     owners: dict[int, str] = {}
     for name, record in zip(names, records, strict=True):
         # Any sampler and integrator give the same image, but not with the same weight for a sample.
-        if other := difference(record, records[0].scene, records[0].options, *saving.METHOD):
+        if other := difference(record, records[0].scene, records[0].options, *METHOD):
             raise InputError(name, f"does not go with {names[0]}, as it has {other}")
         for seed in record.seeds:
             if seed in owners:
@@ -73,7 +74,7 @@ def _joined(parts: list[Path | Result], shape: tuple[int, int]) -> tuple[Array, 
     total, variance, squares = np.zeros((3, *shape, 3))
     samples, parts_seen = np.zeros((2, *shape, 1), np.int32)
     for part in parts:
-        result = part if isinstance(part, Result) else render_files.load_render(part)
+        result = part if isinstance(part, Result) else load_render(part)
         for rows in bands(*shape):
             count = result.samples[rows, :, None]
             mean = np.where(count > 0, result.mean[rows], 0).astype(float)

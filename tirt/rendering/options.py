@@ -1,25 +1,106 @@
-"""The options of a render, checked and filled in from the scene."""
+"""The options of a render. Each is declared once, with its help and its check, for the command and for Python."""
 
-import math
-import numbers
-import operator
-import warnings
-from collections.abc import Sequence
+import functools
+import inspect
+import os
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
-
-from msgspec.structs import asdict
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict, get_args
 
 from tirt.base import limits
-from tirt.base.errors import OptionError, RenderWarning, quoted, unknown
-from tirt.description.scene import RenderDefaults
+from tirt.base.errors import did_you_mean
+from tirt.base.values import checked_switch, number_between, whole_number
 
-SAMPLERS = ("sobol", "stratified", "independent")
-INTEGRATORS = ("mis", "naive", "mixture", "random-walk")
+if TYPE_CHECKING:  # which would load Taichi, and help would wait for that
+    from tirt.integrators.integrator import Integrator
+    from tirt.sampling.sampler import Sampler
+
+
+@dataclass(frozen=True)
+class Option:
+    word: str  # for its value, in the help
+    help: str
+    check: Callable[..., Any] = lambda _, value: value  # takes the option's name, its value and `bounds`
+    bounds: tuple[float, ...] = ()
+
+
+def _whole(help: str, lowest: int, highest: int) -> Option:
+    return Option("N", help, whole_number, (lowest, highest))
+
+
+class ViewOptions(TypedDict, total=False):
+    """Those of every command that renders. None is the default."""
+
+    spp: Annotated[int | None, _whole("samples per pixel (default: the scene's)", 1, limits.MAX_SPP)]
+    width: Annotated[int | None, _whole("in pixels; width or height alone keeps the aspect", 1, limits.MAX_SIDE)]
+    height: Annotated[int | None, _whole("", 1, limits.MAX_SIDE)]
+    max_depth: Annotated[int | None, _whole("most rays in a path; 1 shows only what emits", 1, limits.MAX_DEPTH)]
+    seed: Annotated[int | None, _whole("another seed gives independent noise (default: 0)", 0, limits.MAX_SEED)]
+    backend: Annotated[str | None, Option("NAME", "auto (default), cuda, cpu, vulkan or metal")]
+
+
+class TraceOptions(ViewOptions, total=False):
+    sampler: Annotated["str | Sampler | None", Option("NAME", "sobol (default), stratified or independent")]
+    nostrat: Annotated[bool, Option("", "the same as --sampler independent", checked_switch)]
+    integrator: Annotated["str | Integrator | None", Option("NAME", "mis (default), naive, mixture or random-walk")]
+    debug: Annotated[bool, Option("", "check bounds and assertions in the kernels; slow", checked_switch)]
+
+
+class RenderOptions(TraceOptions, total=False):
+    time: Annotated[
+        float | None, Option("SECONDS", "stop after this long, without start-up", number_between, limits.TIME_RANGE)
+    ]
+    target_error: Annotated[
+        float | None, Option("E", "stop at this relative error, such as 0.01", number_between, limits.ERROR_RANGE)
+    ]
+    out: Annotated[str | os.PathLike[str] | None, Option("FILE", ".png, .jpg, .ppm, .exr or .npy")]
+    resume: Annotated[bool, Option("", "continue the .exr file named by --out, or add samples to it", checked_switch)]
+    gamma: Annotated[str | float | None, Option("G", "8-bit encoding: srgb or a number (default: srgb; .ppm: 2)")]
+
+
+OPTIONS: dict[str, tuple[Any, Option]] = {name: get_args(hint) for name, hint in RenderOptions.__annotations__.items()}
+
+
+def checked_options(given: Any) -> dict[str, Any]:
+    """Those that are not None, each through its check."""
+    options = {name: OPTIONS[name][1] for name, value in given.items() if value is not None}
+    return {name: option.check(name, given[name], *option.bounds) for name, option in options.items()}
+
+
+def takes[**Arguments, Returned](
+    record: type, *more: str
+) -> Callable[[Callable[Arguments, Returned]], Callable[Arguments, Returned]]:
+    """For a function with `**options`: spells the record and `more` out in its signature, and at `{options}`."""
+
+    def decorate(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+        signature, names = inspect.signature(function), [*record.__annotations__, *more]
+        *own, rest = signature.parameters.values()
+        for name, (kind, _) in ((name, OPTIONS[name]) for name in names):
+            own.append(
+                inspect.Parameter(name, rest.KEYWORD_ONLY, default=False if kind is bool else None, annotation=kind)
+            )
+        signature = signature.replace(parameters=own)
+
+        @functools.wraps(function)
+        def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
+            for name in kwargs.keys() - signature.parameters.keys():
+                hint = did_you_mean(name, signature.parameters)
+                raise TypeError(f"{function.__name__}() got an unexpected keyword argument {name!r}{hint}")
+            return function(*args, **kwargs)
+
+        text = inspect.getdoc(function) or ""
+        flags = {f"  --{name.replace('_', '-')} ": OPTIONS[name][1] for name in names}
+        lines = (f"{flag + o.word:22}{o.help}".rstrip() for flag, o in flags.items() if f"\n{flag}" not in text)
+        call.__doc__, vars(call)["__signature__"] = text.replace("  {options}", "\n".join(lines)), signature
+        return call
+
+    return decorate
 
 
 @dataclass(frozen=True)
 class Options:
+    """What a render was asked for, with nothing left out. A stored render keeps it."""
+
     width: int
     height: int
     spp: int
@@ -30,107 +111,13 @@ class Options:
     strata: int = 1  # the side of the stratified sampler's grid
     time: float | None = None
     target_error: float | None = None
+    sampler_code: str = ""  # for a user's own, the digest of its code
+    integrator_code: str = ""
 
     @property
     def pixels(self) -> int:
         return self.width * self.height
 
     @property
-    def sums_over_lamps(self) -> bool:
-        """Whether the integrator needs every lamp along a ray, which packing must prepare for."""
-        return self.integrator == "mixture"
-
-    @property
     def size(self) -> str:
         return f"{self.width} x {self.height}"
-
-
-def resolve_options(
-    defaults: RenderDefaults,
-    resumed: Options | None = None,
-    *,
-    width: int | None = None,
-    height: int | None = None,
-    spp: int | None = None,
-    max_depth: int | None = None,
-    sampler: str | None = None,
-    nostrat: bool = False,
-    integrator: str | None = None,
-    seed: int | None = None,
-    time: float | None = None,
-    target_error: float | None = None,
-) -> Options:
-    """What is not given comes from the render that is resumed, or else from the scene."""
-    usual = resumed or Options(**asdict(defaults))
-    width, height = _image_size(usual, width, height)
-    max_depth = usual.max_depth if max_depth is None else whole_number("max_depth", max_depth, 1, limits.MAX_DEPTH)
-    if sampler is None:
-        sampler = "independent" if nostrat else usual.sampler
-    sampler = choice("sampler", sampler, SAMPLERS)
-    if checked_switch("nostrat", nostrat) and sampler != "independent":
-        raise OptionError("nostrat", f"selects the independent sampler, so it cannot go with {sampler}")
-    integrator = usual.integrator if integrator is None else choice("integrator", integrator, INTEGRATORS)
-    seed = usual.seed if seed is None else whole_number("seed", seed, 0, limits.MAX_SEED)
-
-    if spp is None and time is None and target_error is None:
-        spp, time, target_error = usual.spp, usual.time, usual.target_error
-    else:
-        spp = None if spp is None else whole_number("spp", spp, 1, limits.MAX_SPP)
-        time = None if time is None else number_between("time", time, *limits.TIME_RANGE)
-        if target_error is not None:
-            target_error = number_between("target_error", target_error, *limits.ERROR_RANGE)
-    strata = 1 if sampler != "stratified" else resumed.strata if resumed else math.isqrt(spp or usual.spp)
-    whole_grids = max((spp or limits.MAX_SPP) // strata**2, 1) * strata**2
-    if spp and whole_grids != spp:
-        need = f"repeats its grid of {strata**2}" if resumed else "needs a square"
-        warnings.warn(f"the stratified sampler {need}: {whole_grids} spp, not {spp}", RenderWarning, stacklevel=3)
-    return Options(width, height, whole_grids, max_depth, sampler, integrator, seed, strata, time, target_error)
-
-
-def checked_switch(option: str, value: object) -> bool:
-    if value not in (True, False):
-        raise OptionError(option, f"must be true or false, not {quoted(value)}")
-    return bool(value)
-
-
-def _image_size(defaults: Options, width: int | None, height: int | None) -> tuple[int, int]:
-    option = "height" if width is None else "width"
-    if width is not None:
-        width = whole_number("width", width, 1, limits.MAX_SIDE)
-    if height is not None:
-        height = whole_number("height", height, 1, limits.MAX_SIDE)
-    if width is None:
-        width = max(1, round((height or defaults.height) * defaults.width / defaults.height))
-    if height is None:
-        height = max(1, round(width * defaults.height / defaults.width))
-    if cause := limits.image_too_large(width, height):
-        raise OptionError(option, cause)
-    return width, height
-
-
-def whole_number(option: str, value: Any, lowest: int, highest: int) -> int:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if isinstance(value, bool) or not hasattr(value, "__index__") or not lowest <= value <= highest:
-        raise OptionError(option, f"must be a whole number from {lowest} to {highest:,}, not {quoted(value)}")
-    return operator.index(value)
-
-
-def number_between(option: str, value: Any, lowest: float, highest: float) -> float:
-    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if not is_number or not lowest <= value <= highest:
-        raise OptionError(option, f"must be a number from {lowest:g} to {highest:g}, not {quoted(value)}")
-    return float(value)
-
-
-def choice(option: str, value: object, names: Sequence[str]) -> str:
-    name = str(value).lower().replace("_", "-")
-    if name not in names:
-        raise OptionError(option, unknown(option, value, names))
-    return name
-
-
-def choices(option: str, given: str | Sequence[str], names: Sequence[str]) -> list[str]:
-    """From a list, from words between commas, or "all"."""
-    words = [word.strip() for word in given.split(",")] if isinstance(given, str) else list(given) or [""]
-    return list(names if words == ["all"] else dict.fromkeys(choice(option, word, names) for word in words))

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from tirt.base import files
 from tirt.base.errors import InputError, OptionError, RenderWarning
-from tirt.description.digest import Identity
 from tirt.images import writing
-from tirt.rendering import render_files, saving
+from tirt.rendering import saving
 from tirt.rendering.options import Options
-from tirt.rendering.result import Result, difference
+from tirt.rendering.records import METHOD, Identity, difference
+from tirt.rendering.result import Result, load_render
 
 SHORTEST_INTERVAL, LONGEST_INTERVAL = 2, 60  # in seconds, between checkpoints
 
@@ -42,7 +42,7 @@ class Output:
 
     def save(self, result: Result) -> Path:
         path = self.path if result.finished else files.free_name(self.path, f"{self.path.stem}.partial-")
-        return saving.save(result, path, self.gamma)
+        return result.write(path, self.gamma)
 
 
 class Checkpoints(Output):
@@ -55,7 +55,7 @@ class Checkpoints(Output):
         self.checkpoint = writing.checked_output(self.beside, None, inputs) if needs_beside else path
         if resume and needs_beside and self._checkpoint_is_stale():
             self.checkpoint = path
-        self.earlier = render_files.load_render(self.checkpoint) if resume and self.checkpoint.exists() else None
+        self.earlier = load_render(self.checkpoint) if resume and self.checkpoint.exists() else None
         self._started = self._last = self._took = 0.0
 
     def _checkpoint_is_stale(self) -> bool:
@@ -64,7 +64,7 @@ class Checkpoints(Output):
         if not main or not stray or main.seeds != stray.seeds or saving.samples_in(main) < saving.samples_in(stray):
             return False
         is_wanted = saving.work_in(main, stray.scene, stray.options) or main.position.spp >= stray.options.spp
-        return bool(is_wanted) and not difference(main, stray.scene, stray.options, *saving.METHOD)
+        return bool(is_wanted) and not difference(main, stray.scene, stray.options, *METHOD)
 
     def guard(self, scene: Identity, options: Options) -> None:
         """Refuses a render that would overwrite earlier work, or that cannot resume it."""
@@ -77,10 +77,10 @@ class Checkpoints(Output):
             warnings.warn(f"there is no {self.path} to resume, so this starts it", RenderWarning, stacklevel=3)
         elif len(earlier.seeds) > 1:
             raise InputError(self.checkpoint, "is a merge; to add to it, render another seed and merge again")
-        elif other := difference(earlier, scene, options, *saving.METHOD, "seed"):
+        elif other := difference(earlier.record, scene, options, *METHOD, "seed"):
             raise InputError(self.checkpoint, f"cannot be resumed, as it has {other}")
         else:
-            saving.refuse_to_lose_work(self.path, scene, options, earlier.seeds, saving.samples_in(earlier))
+            saving.refuse_to_lose_work(self.path, scene, options, earlier.seeds, saving.samples_in(earlier.record))
         for path in (self.path, self.beside):
             files.remove_leftovers(path)
 
@@ -104,7 +104,7 @@ class Checkpoints(Output):
     def save(self, result: Result) -> Path:
         if not result.finished:
             return self._save_unfinished(result, or_beside=True)
-        path = saving.save(result, self.path)
+        path = result.write(self.path)
         with contextlib.suppress(OSError):
             self.beside.unlink()
         return path
@@ -112,7 +112,7 @@ class Checkpoints(Output):
     def _save_unfinished(self, result: Result, or_beside: bool) -> Path:
         if self.checkpoint == self.path:
             try:
-                return saving.save(result, self.path, or_beside=False)
+                return result.write(self.path, or_beside=False)
             except files.CannotReplace:  # so it goes where `--resume` will find it
                 self.checkpoint = self.beside
-        return saving.save(result, self.beside, or_beside=or_beside)
+        return result.write(self.beside, or_beside=or_beside)

@@ -8,31 +8,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+import tirt
 from tirt.base.arrays import Array
-from tirt.base.errors import quoted
-from tirt.description.digest import Identity
 from tirt.images import relmse, writing
+from tirt.rendering import render_files, saving
 from tirt.rendering.options import Options
 from tirt.rendering.rare_light import RareLight
-
-
-@dataclass(frozen=True)
-class Position:
-    """How far a render has come. It sweeps the image, so the first pixels may be ahead of the others."""
-
-    spp: int = 0
-    pixels_ahead: int = 0
-    spp_ahead: int = 0
-
-    def samples(self, pixels: int) -> int:
-        return self.spp * pixels + (self.spp_ahead - self.spp) * self.pixels_ahead
-
-    def by_pixel(self, pixels: int) -> Array:
-        return np.repeat(
-            np.array([self.spp_ahead, self.spp], np.int32), [self.pixels_ahead, pixels - self.pixels_ahead]
-        )
+from tirt.rendering.records import Identity, Position, RenderRecord
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,20 +90,28 @@ class Result:
 
         Returns the path, which is another if the file there could not be replaced.
         """
-        from tirt.rendering import saving
+        return self.write(writing.checked_output(path, gamma, ()), gamma)
 
-        return saving.save(self, writing.checked_output(path, gamma, ()), gamma)
+    def write(self, path: Path, gamma: str | float | None = None, or_beside: bool = True) -> Path:
+        """As `save`, to a path that is checked already."""
+        if not writing.is_exr(path):
+            return writing.save(self.mean, path, gamma)
+        arrays = self.mean, self.stderr, self.samples, self.bookmark.spreads if self.bookmark else None
+        return saving.save_render(render_files.Stored(self.record, *arrays), path, or_beside)
+
+    @property
+    def record(self) -> RenderRecord:
+        facts = {name: getattr(self, name) for name in RenderRecord.__struct_fields__ if hasattr(self, name)}
+        time_left = self.bookmark.time_left if self.bookmark else None
+        return RenderRecord(render_files.FORMAT, tirt.__version__, **facts, time_left=time_left)
 
 
-def difference(render: Any, scene: Identity, options: Options, *more: str) -> str | None:
-    """What keeps a render's samples from joining those of this scene: its size, its depth, or `more` options."""
-    if render.scene != scene:
-        changed = render.scene.name == scene.name
-        return "another version of the scene" if changed else f"another scene, {quoted(render.scene.name)}"
-    for name in ("size", "max_depth", *more):
-        if (its := getattr(render.options, name)) != (wanted := getattr(options, name)):
-            return f"{name.replace('_', ' ')} {its}, not {wanted}"
-    return None
+def load_render(path: str | os.PathLike[str]) -> Result:
+    """The render in an .exr file that tirt wrote."""
+    record, mean, stderr, samples, spreads = render_files.read_render(path := Path(os.path.expanduser(path)))
+    bookmark = None if spreads is None else Bookmark(record.position, record.time_left, spreads)
+    facts = {name: getattr(record, name) for name in record.__struct_fields__ if name in Result.__dataclass_fields__}
+    return Result(mean, stderr, samples, record.position.spp, **facts, bookmark=bookmark, path=path)
 
 
 class Interrupted(KeyboardInterrupt):

@@ -1,28 +1,23 @@
-"""Writes a result to a file, and holds the one rule for the .exr files that are too precious to replace."""
+"""Writes .exr files, by the one rule for those that are too precious to replace."""
 
 import functools
 from pathlib import Path
 
 from tirt.base import files
 from tirt.base.errors import InputError
-from tirt.description.digest import Identity
-from tirt.images import writing
 from tirt.rendering import render_files
 from tirt.rendering.options import Options
-from tirt.rendering.render_files import Record
-from tirt.rendering.result import Result, difference
+from tirt.rendering.records import METHOD, Identity, RenderRecord, difference
 
 LONG_RENDER_SECONDS = 60
-METHOD = ("sampler", "integrator")
 
 
-def save(result: Result, path: Path, gamma: str | float | None = None, or_beside: bool = True) -> Path:
-    """As `files.write`."""
-    if not writing.is_exr(path):
-        return writing.save(result.mean, path, gamma)
+def save_render(render: render_files.Stored, path: Path, or_beside: bool) -> Path:
+    """Writes an .exr file, unless work would be lost. Returns where it went, as `files.write` does."""
     with files.locked(path):
-        refuse_to_lose_work(path, result.scene, result.options, result.seeds, samples_in(result))
-        return files.write(path, functools.partial(render_files.write_render, result), or_beside)
+        new = render.record
+        refuse_to_lose_work(path, new.scene, new.options, new.seeds, samples_in(new))
+        return files.write(path, functools.partial(render_files.write_render, render), or_beside)
 
 
 def refuse_to_lose_work(path: Path, scene: Identity, options: Options, seeds: tuple[int, ...], samples: int) -> None:
@@ -33,7 +28,7 @@ def refuse_to_lose_work(path: Path, scene: Identity, options: Options, seeds: tu
             raise InputError(path, f"holds {work}, which would be lost; delete it or choose another name")
 
 
-def work_in(old: Record, scene: Identity, options: Options) -> str | None:
+def work_in(old: RenderRecord, scene: Identity, options: Options) -> str | None:
     """What makes a stored render precious, if this one were to take its place."""
     if not old.finished:
         return "an unfinished render"
@@ -42,7 +37,7 @@ def work_in(old: Record, scene: Identity, options: Options) -> str | None:
     return None
 
 
-def record_in(path: Path) -> Record | None:
+def record_in(path: Path) -> RenderRecord | None:
     """None if the file is missing or no render of tirt's. One of a newer format is refused."""
     try:
         return render_files.read_record(path)
@@ -52,5 +47,5 @@ def record_in(path: Path) -> Record | None:
         return None
 
 
-def samples_in(render: Result | Record) -> int:
+def samples_in(render: RenderRecord) -> int:
     return render.position.samples(render.options.pixels)

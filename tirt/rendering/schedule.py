@@ -9,16 +9,15 @@ from dataclasses import dataclass
 
 from tirt.base import machine
 from tirt.rendering.options import Options
-from tirt.rendering.result import Position
+from tirt.rendering.records import Position
 from tirt.rendering.spread import SMALL_BATCHES_PER_DOUBLING
-from tirt.runtime import backend
-from tirt.sampling.samplers import stride_for
+from tirt.runtime import backend, pacing
+from tirt.sampling.stratified import stride_for
 
 SHADING_COST = 8  # costs are counted in shape tests
 MOST_JOBS_PER_PIXEL = 1024  # where possible, because one thread adds them up
 MOST_SWEEPS = 2**14  # in a launch, for the same reason
 FEWEST_JOBS_PER_PIXEL = 4  # from 16 spp, because errors come from the spread between jobs
-MOST_GROWTH = 16  # from one launch to the next
 GPU_THREADS = 2**19
 
 
@@ -75,7 +74,7 @@ def power_of_two_within(number: int) -> int:
 
 
 def fixed_members(options: Options) -> dict[str, int]:
-    """Those that every `Launch` of a render shares."""
+    """The members that every `Launch` of a render shares."""
     names = ("width", "pixels", "strata", "max_depth", "seed")
     return {name: getattr(options, name) for name in names} | {"stride": stride_for(options.strata)}
 
@@ -139,5 +138,4 @@ class Schedule:
         spp = min(launch["first_sample"] + sweeps * launch["job_size"], launch["end_sample"])
         self.position = Position(spp, ahead, min(spp + launch["job_size"], launch["end_sample"]) if ahead else 0)
         samples = launch["jobs"] * launch["job_size"]
-        in_time = int(samples * self.tuning.launch_seconds / seconds)
-        self._affordable = min(in_time, max(MOST_GROWTH * samples, self._affordable))
+        self._affordable = pacing.next_size(samples, seconds, self.tuning.launch_seconds, self._affordable)

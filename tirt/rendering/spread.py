@@ -6,7 +6,6 @@ Small batches are many, and show how noisy each pixel is. Large ones are few, an
 """
 
 from tirt.runtime.prelude import Record, Template, ti, vec3
-from tirt.sampling.samplers import Sampler, Sobol
 
 SMALL_BATCHES_PER_DOUBLING = 4
 SOBOL_MARGIN = 1.2  # where Sobol's gains are mild, the last doubling of samples may bring none, or even lose a little
@@ -57,10 +56,3 @@ def stratification_gain(by_small_batches: ti.f32, by_large_batches: ti.f32, stee
     """
     ratio = ti.select(by_small_batches > 0, by_large_batches / by_small_batches, 1)
     return ratio * ti.sqrt(ti.math.clamp(ratio * (1 + ratio / 2), steepest, ti.select(steepest < 1, SOBOL_MARGIN, 1)))
-
-
-def steepest_gain(sampler: Sampler, spp: int) -> float:
-    """The `steepest` of `stratification_gain`. Measured on smooth integrands, which gain far less unless spp is 2ⁿ."""
-    if not isinstance(sampler, Sobol) or spp > 2**sampler.digits:
-        return 1
-    return 1 / 12 if spp.bit_count() == 1 else 0.6

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from tirt.rendering.options import Options
-from tirt.rendering.result import Position
+from tirt.rendering.records import Position
 
 FIRST_CHECK = 16  # in spp; fewer samples give too poor an estimate of their error
 MOST_GROWTH = 8  # the largest factor by which spp grows from one check to the next

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from tirt.base import text
 from tirt.description.scene import Scene
 from tirt.formats.scene_files import SceneSource
+from tirt.kinds import plugins
 from tirt.rendering.options import Options
 
 type Triple = tuple[float, float, float]
@@ -64,11 +65,12 @@ class Trace:
         options = self.options
         names = ("width", "height", "max_depth", "sampler", "integrator", "seed")
         arguments = {"sample": self.sample, **{name: getattr(options, name) for name in names}, "backend": self.backend}
-        if options.sampler == "stratified":
+        if options.strata > 1:
             arguments["spp"] = options.strata**2
         if isinstance(scene, Scene):
             return f"tirt.trace(scene, {self.x}, {self.y}, {', '.join(f'{k}={v!r}' for k, v in arguments.items())})"
         flags = [word for name, value in arguments.items() for word in (f"--{name.replace('_', '-')}", str(value))]
+        flags += [word for typed in plugins.loaded.values() for word in ("--plugin", typed)]
         name = os.fspath(scene) if isinstance(scene, os.PathLike) else str(scene)
         return shlex.join(["tirt", "trace", f"./{name}" if name[0] == "-" else name, str(self.x), str(self.y), *flags])
 

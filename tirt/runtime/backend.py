@@ -2,23 +2,20 @@
 
 import atexit
 import contextlib
-import copy
 import functools
 import io
 import os
 import shutil
 import tempfile
-import textwrap
 import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from types import SimpleNamespace
-from typing import Any
 
 from tirt.base import interruptions, machine, vulkan
 from tirt.base.errors import OptionError, RenderWarning
-from tirt.runtime import devices, forks
+from tirt.runtime import devices, forks, internals
+from tirt.runtime.internals import runtime_state
 from tirt.runtime.prelude import ti
 
 STALE_LOCK_SECONDS = 10
@@ -27,12 +24,6 @@ COARSE_CAPACITIES = 2**21  # up to here, fields grow fourfold
 _CHOSEN = "backend"  # in the state of a runtime that tirt started
 _stand_ins: dict[tuple[str, bool], str] = {}  # for a backend that did not start, with and without shaders allowed
 _device_in_use = threading.RLock()
-_SOURCE_READERS = {
-    name: functools.lru_cache(1024)(getattr(ti.lang.kernel_impl, name)) for name in ("getsourcefile", "getsourcelines")
-}
-_UNWRAPPED = SimpleNamespace(
-    dedent=textwrap.dedent, fill=lambda line, tabsize, width: line.expandtabs(tabsize).rstrip()
-)
 
 
 def start(backend: str | None = None, debug: bool = False, beyond_shaders: str | None = None) -> None:
@@ -42,8 +33,8 @@ def start(backend: str | None = None, debug: bool = False, beyond_shaders: str |
     caller started it, CUDA or the CPU stands in for that work alone.
     """
     forks.refuse_inherited_runtime()
-    is_ours = _CHOSEN in _runtime_state()
-    chosen = backend or _runtime_state().get(_CHOSEN) or name() or "auto"
+    is_ours = _CHOSEN in runtime_state()
+    chosen = backend or runtime_state().get(_CHOSEN) or name() or "auto"
     if backend or not is_ours:
         devices.refuse_shaders(chosen, beyond_shaders)
     wanted = chosen = devices.automatic() if chosen == "auto" else chosen
@@ -57,7 +48,7 @@ def start(backend: str | None = None, debug: bool = False, beyond_shaders: str |
         _init_or_next_best(wanted, debug, is_named=backend == wanted, allows_shaders=not beyond_shaders)
     elif not is_ours:
         return
-    _runtime_state()[_CHOSEN] = chosen
+    runtime_state()[_CHOSEN] = chosen
 
 
 def _init_or_next_best(backend: str, debug: bool, is_named: bool, allows_shaders: bool) -> None:
@@ -78,7 +69,7 @@ def _init_or_next_best(backend: str, debug: bool, is_named: bool, allows_shaders
 
 def abandon() -> None:
     """Ends a runtime of tirt's that ran out of memory with its fields half made. The next work starts another."""
-    if _CHOSEN in _runtime_state():
+    if _CHOSEN in runtime_state():
         ti.reset()
 
 
@@ -91,38 +82,13 @@ def running(
     with _device_in_use:
         interruptions.repeat()
         start(backend, debug, beyond_shaders)
-        with _compiling(double):
+        with internals.compiling(double):
             yield
-
-
-@contextlib.contextmanager
-def _compiling(double: bool) -> Iterator[None]:
-    """How tirt's kernels are compiled, whoever started Taichi. The caller's settings come back afterwards."""
-    runtime, config, syntax = ti.lang.impl.get_runtime(), ti.cfg, ti.lang.ast.ast_transformer_utils
-    settings = [
-        *((owner, "default_fp", ti.f64 if double else ti.f32) for owner in (runtime, config)),
-        *((owner, "default_ip", ti.i32) for owner in (runtime, config)),
-        *([(config, "fast_math", False)] if double else []),
-        # These passes double a compilation, which Ctrl-C must wait for, and LLVM does their work anyway.
-        (config, "advanced_optimization", False),
-        (config, "cfg_optimization", False),
-        # Taichi wraps the source line of every node of a kernel, just in case an error message needs it.
-        (syntax, "TextWrapper", lambda width: SimpleNamespace(wrap=str.splitlines)),
-        # It also reads a function's source anew for each call of it, and wraps that too.
-        *((ti.lang.kernel_impl, name, reader) for name, reader in _SOURCE_READERS.items()),
-        (ti.lang.kernel_impl, "textwrap", _UNWRAPPED),
-    ]
-    with contextlib.ExitStack() as restore:
-        for owner, setting, value in settings:
-            old = getattr(owner, setting)  # for a type, a view of the setting itself
-            restore.callback(setattr, owner, setting, copy.deepcopy(old) if setting.startswith("default") else old)
-            setattr(owner, setting, value)
-        yield
 
 
 def name() -> str | None:
     """The backend that Taichi runs on, if it has been started."""
-    if ti.lang.impl.get_runtime().prog is None:
+    if not internals.is_started():
         return None
     return "cpu" if ti.cfg.arch == ti.cpu else str(ti.cfg.arch.name)
 
@@ -136,7 +102,7 @@ def runs_shaders() -> bool:
 
 
 def wait() -> None:
-    """For the kernels that have been launched."""
+    """Waits for the kernels that have been launched."""
     if name() == "cuda":
         machine.wait_for_cuda()  # `ti.sync` would stop Python's other threads meanwhile
     ti.sync()
@@ -152,7 +118,7 @@ def once_per_runtime[**Arguments, Made](make: Callable[Arguments, Made]) -> Call
 
     @functools.wraps(make)
     def made(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Made:
-        state, key = _runtime_state(), (make, args, *kwargs.items())
+        state, key = runtime_state(), (make, args, *kwargs.items())
         if key not in state:
             state[key] = make(*args, **kwargs)
         result: Made = state[key]
@@ -181,15 +147,9 @@ def capacities_of(use: object) -> set[int]:
     return set()
 
 
-def _runtime_state() -> dict[object, Any]:
-    """Kept on Taichi's runtime object, so that it goes when anyone restarts Taichi."""
-    state: dict[object, Any] = vars(ti.lang.impl.get_runtime()).setdefault("tirt", {})
-    return state
-
-
 def _init(backend: str, debug: bool) -> None:
     if backend == "vulkan" and (device := vulkan.best_device()):
-        ti._lib.core.set_vulkan_visible_device(str(device.number))
+        internals.choose_vulkan_device(device.number)
     hidden = {"TI_ARCH": None, **vulkan.NO_DISPLAY}  # TI_ARCH would win over the argument
     with machine.environment(**hidden), contextlib.redirect_stdout(io.StringIO()):
         ti.init(

@@ -67,6 +67,12 @@ def is_finite(x: ti.f32) -> ti.u1:
 
 
 @ti.func
+def is_nonzero(x: ti.f32) -> ti.u1:
+    """Also true of NaN, which must reach the film to be reported."""
+    return (ti.bit_cast(x, ti.u32) & 0x7FFFFFFF) != 0
+
+
+@ti.func
 def sign_bit(x: ti.f32) -> ti.i32:
     return ti.i32(ti.bit_cast(x, ti.u32) >> 31)
 

@@ -4,7 +4,7 @@ import sys
 
 from tirt.base import limits, machine, vulkan
 from tirt.base.errors import OptionError
-from tirt.rendering.options import choice
+from tirt.base.values import choice
 
 BACKENDS = ("auto", "cuda", "cpu", "vulkan", "metal")
 SHADER_BACKENDS = ("vulkan", "metal")  # no 64-bit numbers, no assertions, and smaller buffers

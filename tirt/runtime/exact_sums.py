@@ -8,8 +8,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from tirt.base import arrays
-from tirt.runtime.prelude import Array, ti
+from tirt.base.arrays import Array
+from tirt.runtime.prelude import DeviceArray, ti
 
 LIMB_BITS, LIMBS = 32, 66  # spans every f64; an i64 limb has room for 2³¹ terms
 UNIT = Fraction(1, 2**1074)  # the smallest f64
@@ -35,7 +35,7 @@ class ExactSums:
                 ti.atomic_add(self.limbs[row, place // LIMB_BITS + limb, column], ti.select(term < 0, -part, part))
         return bits >> 52 < 2047
 
-    def take(self, rows: int, columns: int) -> arrays.Array:
+    def take(self, rows: int, columns: int) -> Array:
         """Returns the sums as Python integers in multiples of `UNIT`, and resets them to zero."""
         limbs = np.empty((rows, LIMBS, columns), np.int64)
         self._move_to(limbs)
@@ -45,6 +45,6 @@ class ExactSums:
         return sums
 
     @ti.kernel
-    def _move_to(self, limbs: Array):  # type: ignore[no-untyped-def]
+    def _move_to(self, limbs: DeviceArray):  # type: ignore[no-untyped-def]
         for place in ti.grouped(limbs):
             limbs[place], self.limbs[place] = self.limbs[place], 0

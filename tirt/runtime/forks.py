@@ -16,13 +16,12 @@ def refuse_inherited_runtime() -> None:
 
 def _after_fork() -> None:
     global _inherits_runtime
-    taichi = sys.modules.get("taichi.lang.impl")
-    if taichi and (program := taichi.get_runtime().prog):
-        import ctypes
+    if "taichi.lang.impl" in sys.modules:
+        from tirt.runtime import internals
 
-        _inherits_runtime = True
-        ctypes.pythonapi.Py_IncRef(ctypes.py_object(program))  # or the child would hang as it ends, freeing that
-        taichi.get_runtime().prog = None
+        if internals.is_started():
+            _inherits_runtime = True
+            internals.disown_runtime()
 
 
 if sys.platform != "win32":

@@ -9,7 +9,7 @@ import numpy as np
 
 from tirt.base import machine
 from tirt.base.arrays import Array
-from tirt.runtime import backend
+from tirt.runtime import backend, internals
 from tirt.runtime.prelude import ti
 
 SMALLEST_CAPACITY = 3 * 2**20
@@ -65,8 +65,7 @@ def filling(floats: Array) -> Iterator[Any]:
     buffer = _buffer(backend.capacity_for(_buffer, floats.size, SMALLEST_CAPACITY))
     yield buffer
     backend.wait()
-    address = ti.lang.impl.get_runtime().prog.get_ndarray_data_ptr_as_int(buffer.arr)
-    machine.copy_from_cuda(floats.ctypes.data, address, floats.nbytes)
+    machine.copy_from_cuda(floats.ctypes.data, internals.address_of(buffer), floats.nbytes)
 
 
 @backend.once_per_runtime

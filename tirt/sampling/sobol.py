@@ -1,42 +1,39 @@
-"""The table behind the Sobol sampler.
+"""Owen-scrambled Sobol points, stratified in every pair of dimensions."""
 
-Every pair of dimensions holds the points of Sobol's first two dimensions, which are stratified at every power of
-two, but visits them in an order of its own. An order is an upper triangular matrix over GF(2) applied to the index,
-kept as its columns, and chosen so that the pairs are well spread against each other too.
+from typing import Literal
 
-Digits are stored backwards throughout: bit 0 is the first binary digit.
-"""
-
-from pathlib import Path
-
-import numpy as np
-
-from tirt.base.arrays import Array
-
-PAIRS = 64  # later ones reuse these orders, scrambled afresh
-ORDERS_FILE = Path(__file__).with_name("sobol_orders.txt")
+from tirt.runtime.bits import multiply_add, reverse_bits
+from tirt.runtime.prelude import OnDevice, Ref, ti, uvec2
+from tirt.runtime.tables import Columns
+from tirt.sampling import sobol_table
+from tirt.sampling.sampler import Sample, Sampler, random_words
 
 
-def pascal(digits: Array) -> Array:
-    """Sobol's second dimension from the first: a product with Pascal's triangle mod 2."""
-    for shift, mask in ((1, 0x55555555), (2, 0x33333333), (4, 0x0F0F0F0F), (8, 0x00FF00FF), (16, 0xFFFF)):
-        digits = digits ^ ((digits >> shift) & mask)
-    return digits
+class Sobol(Sampler):
+    digits: Literal[16, 32] = 16  # each run of 2^digits samples is scrambled afresh
+
+    def tables(self) -> Columns:
+        return {"table": sobol_table.lookup_table(self.digits)}
+
+    def steepest_gain(self, spp: int) -> float:
+        """Measured on smooth integrands, which gain far less where the samples are not a power of two."""
+        return 1 if spp > 2**self.digits else 1 / 12 if spp.bit_count() == 1 else 0.6
+
+    @ti.func
+    def words(self: OnDevice, sample: Ref[Sample], dimension: ti.i32) -> uvec2:
+        pair, index = dimension & (sobol_table.PAIRS - 1), sample.index
+        point = self.table[pair, index & 255]
+        for byte in ti.static(range(1, self.digits // 8)):
+            point ^= self.table[pair, 256 * byte + ((index >> 8 * byte) & 255)]
+        seeds = random_words(sample.key ^ ti.u32(index >> ti.static(min(self.digits, 31))), dimension)
+        # Half the pixels swap x and y. Else two pairs that move together would do so everywhere, unseen by error bars.
+        swap = (seeds.x >> 31) * self.digits
+        return reverse_bits(_owen_scramble(uvec2(point >> swap, point >> (swap ^ self.digits)), seeds))
 
 
-def span(columns: Array) -> Array:
-    """Entry i along the last axis is the XOR of the columns that the bits of i select."""
-    entries = np.zeros_like(columns, shape=(*columns.shape[:-1], 1))
-    for bit in range(columns.shape[-1]):
-        entries = np.concatenate([entries, entries ^ columns[..., bit, None]], axis=-1)
-    return entries
-
-
-def lookup_table(digits: int) -> Array:
-    """Point i of a pair is the XOR, over the bytes b of i, of `table[pair, 256 * b + that byte]`.
-
-    x is in the low half of an entry and y in the high.
-    """
-    columns = np.loadtxt(ORDERS_FILE, f"uint{2 * digits}", usecols=range(digits))
-    both = columns | pascal(columns) << digits
-    return span(both.reshape(PAIRS, -1, 8)).reshape(PAIRS, -1)
+@ti.func
+def _owen_scramble(digits: uvec2, seed: uvec2) -> uvec2:
+    """Flips each bit by a hash of the bits below it: Laine and Karras's method, with Nathan Vegdahl's constants."""
+    x = multiply_add(multiply_add(digits, 1, seed), (seed >> ti.u32(16)) | 1, 0)
+    x ^= multiply_add(x, 0x05526C56, 0)
+    return x ^ multiply_add(x, 0x53A22864, 0)

@@ -8,7 +8,8 @@ import math
 from typing import Any
 
 from tirt.runtime.maths import fast_sqrt, on_unit_circle
-from tirt.runtime.prelude import Template, ti, vec2, vec3
+from tirt.runtime.prelude import Real, Ref, Several, ti, vec2, vec3
+from tirt.runtime.tables import Table
 
 
 @ti.func
@@ -39,7 +40,7 @@ def pdf_hemisphere(direction: vec3) -> Any:
 
 
 @ti.func
-def sample_cone(u: vec2, height: Template) -> vec3:
+def sample_cone(u: vec2, height: Real) -> vec3:
     """Uniform in the cap of the unit sphere that has this height, 1 - cos θ: 1 for the hemisphere, 2 for all."""
     drop = u.x * height
     around = fast_sqrt(drop * (2 - drop)) * on_unit_circle(u.y)
@@ -47,7 +48,7 @@ def sample_cone(u: vec2, height: Template) -> vec3:
 
 
 @ti.func
-def pdf_cone(height: Template) -> Any:
+def pdf_cone(height: Real) -> Any:
     """Of a direction within the cone."""
     return 1 / (2 * math.pi * height)
 
@@ -60,12 +61,12 @@ def sample_cosine(u: vec2) -> vec3:
 
 
 @ti.func
-def pdf_cosine(cos_theta: Template) -> Any:
+def pdf_cosine(cos_theta: Real) -> Any:
     return ti.max(cos_theta, 0) * (1 / math.pi)
 
 
 @ti.func
-def pick(cdf: Template, count: ti.i32, u: ti.f32) -> ti.i32:
+def pick(cdf: Ref[Table], count: ti.i32, u: ti.f32) -> ti.i32:
     """The first of `count` entries whose `cdf` exceeds u, by bisection."""
     low, high = 0, count - 1
     while low < high:
@@ -78,11 +79,24 @@ def pick(cdf: Template, count: ti.i32, u: ti.f32) -> ti.i32:
 
 
 @ti.func
-def turn_to(normal: vec3, local: vec3) -> vec3:
-    """Turns `local` so that +z becomes `normal`, by the orthonormal basis of Duff et al. (2017)."""
+def tangents(normal: Ref[vec3]) -> Several:
+    """The x and y axes of a frame whose z is `normal`, by Duff et al. (2017)."""
     x, y, z = normal.x, normal.y, normal.z
     sign = ti.select(z < 0, -1.0, 1.0)
     a = -1 / (sign + z)
     b = x * y * a
-    tangent, bitangent = vec3(1 + sign * x * x * a, sign * b, -sign * x), vec3(b, sign + y * y * a, -y)
+    return vec3(1 + sign * x * x * a, sign * b, -sign * x), vec3(b, sign + y * y * a, -y)
+
+
+@ti.func
+def turn_to(normal: vec3, local: vec3) -> vec3:
+    """Turns `local` so that +z becomes `normal`."""
+    tangent, bitangent = tangents(normal)
     return local.x * tangent + local.y * bitangent + local.z * normal
+
+
+@ti.func
+def turn_from(normal: vec3, direction: vec3) -> vec3:
+    """The reverse of `turn_to`: the direction in the frame whose z is `normal`."""
+    tangent, bitangent = tangents(normal)
+    return vec3(tangent.dot(direction), bitangent.dot(direction), normal.dot(direction))

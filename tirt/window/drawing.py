@@ -6,11 +6,11 @@ from tirt.base import arrays
 from tirt.images import writing
 from tirt.images.relmse import DARK
 from tirt.images.sizes import bands
-from tirt.packing.tables import Columns
 from tirt.rendering.film import Film
 from tirt.rendering.traces import Trace
 from tirt.runtime import backend, read_back
-from tirt.runtime.prelude import Array, Template, ti
+from tirt.runtime.prelude import DeviceArray, Template, ti
+from tirt.runtime.tables import Columns
 from tirt.window.gui import to_words
 
 LEVELS = 4096  # entries in the sRGB table; indexed by √value, it is accurate to a tenth of an 8-bit step
@@ -38,7 +38,7 @@ def _levels() -> object:
 
 
 @ti.kernel
-def _tone_map(film: Template, levels: Template, gain: ti.f32, pixels: ti.i32, words: Array):  # type: ignore[no-untyped-def]
+def _tone_map(film: Template, levels: Template, gain: ti.f32, pixels: ti.i32, words: DeviceArray):  # type: ignore[no-untyped-def]
     for pixel in range(pixels):
         level = ti.cast(ti.sqrt(ti.math.clamp(gain * film.mean_at(pixel), 0, 1)) * (LEVELS - 1) + 0.5, ti.i32)
         word = levels[level.x] << 16 | levels[level.y] << 8 | levels[level.z]

@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from tirt.base.arrays import Array
 from tirt.base.errors import printable
+from tirt.runtime.internals import update_window
 from tirt.runtime.prelude import ti
 
 BACKGROUND, BRIGHT, DIM, ALARM, MARK = 0x1B1D21, 0xEEEEEE, 0x9AA0A8, 0xFF8070, 0xFFE040
@@ -67,10 +68,10 @@ class Window:
         if sys.platform == "darwin":  # the macOS window expects 0xAABBGGRR
             plain = self._pixels.copy()
             self._pixels[:] = plain.byteswap() >> 8 | 0xFF << 24
-            self._gui.core.update()
+            update_window(self._gui)
             self._pixels[:] = plain
         else:
-            self._gui.core.update()  # `GUI.show` would also clear a canvas that nothing draws on
+            update_window(self._gui)
 
     def events(self) -> list[Event]:
         (height, width), events = self._pixels.shape, []

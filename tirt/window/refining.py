@@ -10,19 +10,22 @@ import numpy as np
 from tirt.base.arrays import Array
 from tirt.description.scene import Camera, Scene
 from tirt.images import relmse
-from tirt.packing.scenes import camera_table, pack
-from tirt.packing.tables import Columns
 from tirt.rendering.accumulation import Accumulation
 from tirt.rendering.film import blank_film
 from tirt.rendering.options import Options
 from tirt.rendering.rare_light import RareLight
-from tirt.rendering.result import Position
+from tirt.rendering.recent import needs_sums
+from tirt.rendering.records import Position
 from tirt.rendering.schedule import Schedule, power_of_two_within
 from tirt.rendering.stopping import FIRST_CHECK
 from tirt.rendering.traces import Trace
 from tirt.rendering.tracing import Tracer
-from tirt.transport.world import upload_camera, upload_world
+from tirt.rendering.unseen_light import rare_light_in
+from tirt.runtime.tables import Columns
 from tirt.window import drawing
+from tirt.world.camera import camera_table
+from tirt.world.device_scene import upload_camera, upload_world
+from tirt.world.packing import pack
 
 FRAME_SECONDS = 0.009  # of samples between two pictures, where that is at least one a pixel
 STEP_SECONDS = 0.025  # of a launch, and of a first picture, which is as coarse as it must be
@@ -48,8 +51,8 @@ class Refiner:
         """The methods differ only in sampler and integrator. Nothing touches the device until `start`."""
         self.scene, self.options, self.sides = scene, methods[0], [Side(options) for options in methods]
         self.most_spp = min(most_spp, *(options.spp for options in methods))
-        sums_over_lamps = any(options.sums_over_lamps for options in methods)
-        self.packed = pack(scene, self.options.width, self.options.height, sums_over_lamps)
+        sums_over_lights = any(needs_sums(scene, options) for options in methods)
+        self.packed = pack(scene, self.options.width, self.options.height, sums_over_lights)
         self.stops, self.maps_errors, self.is_paused = 0.0, False, False
 
     def start(self, camera: Camera) -> None:
@@ -67,7 +70,7 @@ class Refiner:
         self._steps: Iterator[bool] = self._refine()
 
     def stop(self) -> None:
-        """Its steps refer back to it, which would keep its pictures until Python next looks for cycles."""
+        """Drops its steps. They refer back to it, which would keep its pictures until Python next looks for cycles."""
         self._steps = iter(())
 
     @property
@@ -186,7 +189,7 @@ class Refiner:
             yield False
         for side, error in zip(self.sides, errors, strict=True):
             side.error, side.error_map = error, None
-            light = self.packed.lights.rare_light(self.camera_table(), side.options, self.spp)
+            light = rare_light_in(self.packed, side.options, self.spp, self.camera_table())
             side.bound = math.hypot(error, light.hidden_error(side.image[0], self.spp))
             side.rare_light = light if side.bound > 2 * error and light.is_glaring(side.image[0]) else None
         target = self.options.target_error or -1

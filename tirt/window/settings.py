@@ -8,7 +8,11 @@ from typing import Any, NamedTuple
 from tirt.base import limits
 from tirt.base.errors import OptionError
 from tirt.description.scene import Scene
-from tirt.rendering.options import INTEGRATORS, SAMPLERS, Options, resolve_options
+from tirt.kinds.kind import is_built_in, kinds_of
+from tirt.rendering.methods import FAMILIES, checked_method, several
+from tirt.rendering.options import Options
+from tirt.rendering.recent import needs_sums
+from tirt.rendering.resolving import resolve_options
 
 CONVERGED_ERROR, CONVERGED_SPP = 0.004, 2**16  # that error is about one step of an 8-bit value
 USUAL_SCREEN = (1800, 880)  # the room for a picture on one of 1920 x 1080
@@ -16,12 +20,8 @@ NARROWEST_WINDOW = 600  # that holds the list of keys
 
 
 class Method(NamedTuple):
-    sampler: str
-    integrator: str
-
-    def with_next(self, part: str) -> "Method":
-        names = {"sampler": SAMPLERS, "integrator": INTEGRATORS}[part]
-        return self._replace(**{part: names[(names.index(getattr(self, part)) + 1) % len(names)]})
+    sampler: Any  # each a name or an object
+    integrator: Any
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Settings:
     methods: tuple[Method, ...]  # two for a split view
     given: dict[str, Any]  # further arguments of `resolve_options`
     out: Path
+    met: tuple[Method, ...] = ()  # those shown before, so that the keys can lead back to a user's own
 
     @property
     def most_spp(self) -> int:
@@ -36,10 +37,10 @@ class Settings:
 
     @property
     def _has_goal(self) -> bool:
-        return self.given["spp"] is not None or self.given["target_error"] is not None
+        return self.given.get("spp") is not None or self.given.get("target_error") is not None
 
     def options_for(self, scene: Scene) -> list[Options]:
-        given = dict(self.given)
+        given = dict.fromkeys(("width", "height")) | self.given
         if not self._has_goal:
             given["target_error"] = CONVERGED_ERROR
         if given["width"] is None and given["height"] is None:
@@ -54,17 +55,25 @@ class Settings:
             most = f"{limits.MAX_WINDOW_SIDE:,} pixels a side and {limits.MAX_SHADER_PIXELS:,} in all"
             option = "height" if given["width"] is None else "width"
             raise OptionError(option, f"{methods[0].size} is past a window's limit of {most}")
+        for options in methods:
+            needs_sums(scene, options)
         return methods
 
     def with_next(self, part: str, side: int) -> "Settings":
-        methods = list(self.methods)
-        methods[side] = methods[side].with_next(part)
-        return replace(self, methods=tuple(methods))
+        """The next sampler or integrator on that side: tirt's own, and then those that the user gave."""
+        methods, met = list(self.methods), self.met or self.methods
+        choices = [name for name, kind in kinds_of(FAMILIES[part]).items() if is_built_in(kind)]
+        choices = several(part, [*choices, *(getattr(method, part) for method in met)])
+        place = choices.index(checked_method(part, getattr(methods[side], part))) + 1
+        methods[side] = methods[side]._replace(**{part: choices[place % len(choices)]})
+        return replace(self, methods=tuple(methods), met=met)
 
     def with_split_toggled(self) -> "Settings":
         left = self.methods[0]
-        right = left._replace(sampler="sobol" if left.sampler == "independent" else "independent")
-        return replace(self, methods=(left,) if len(self.methods) > 1 else (left, right))
+        right = left._replace(
+            sampler="sobol" if checked_method("sampler", left.sampler).is_independent else "independent"
+        )
+        return replace(self, methods=(left,) if len(self.methods) > 1 else (left, right), met=self.met or self.methods)
 
 
 def magnification(options: Options) -> int:

@@ -18,7 +18,7 @@ class Watch:
         self._seen_at = 0.0
 
     def follow_images(self, scene: Scene) -> None:
-        paths = {*self._scene_file, *(image.path for image in images_of(scene))}
+        paths = {*self._scene_file, *images_of(scene)}
         self._read = self._seen = {path: self._read.get(path) or _version(path) for path in paths}
 
     def has_changed(self) -> bool:

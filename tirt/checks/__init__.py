@@ -1,0 +1,1 @@
+"""`tirt.check`: tests a kind against its contract."""

@@ -1,1 +1,0 @@
-"""The parts of a renderer: shapes, grids, textures, materials, media, lamps, camera and film."""

@@ -1,0 +1,5 @@
+"""Participating media."""
+
+from tirt.media.medium import Medium
+
+__all__ = ["Medium"]
