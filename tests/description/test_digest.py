@@ -9,13 +9,13 @@ from support import DATA, empty_scene
 
 import tirt
 from tirt.description import conversion
-from tirt.description.digest import digests_of
+from tirt.description.digest import digest_of
 
 RELEASED = dict(line.split() for line in (DATA / "0.5.0" / "digests.txt").read_text().splitlines())
 
 
 def digest(scene):
-    return digests_of(tirt.load_scene(scene))[0]
+    return digest_of(tirt.load_scene(scene))
 
 
 @pytest.mark.parametrize("name", RELEASED)
@@ -41,9 +41,9 @@ def test_the_layout_of_a_type_does_not_count_but_a_new_keys_value_does(name, mon
 
     scene.materials = {key: changed(material) for key, material in scene.materials.items()}
     scene.spheres, scene.boxes = (list(map(changed, shapes)) for shapes in (scene.spheres, scene.boxes))
-    assert digests_of(scene)[0] == RELEASED[name]
+    assert digest_of(scene) == RELEASED[name]
     (scene.materials["planet"].albedo if name == "earth" else scene.boxes[0]).sheen = 0.5
-    assert digests_of(scene)[0] != RELEASED[name]
+    assert digest_of(scene) != RELEASED[name]
 
 
 def test_every_key_counts():

@@ -16,7 +16,7 @@ import pytest
 from support import DATA, SAMPLERS, interrupted_at
 
 import tirt
-from tirt.description.digest import digests_of
+from tirt.description.digest import digest_of
 from tirt.images import exr
 from tirt.rendering import driver, output, render_files, saving, schedule
 
@@ -185,11 +185,11 @@ def test_a_checkpoint_that_is_replaced_while_it_is_read_is_not_called_damaged(mo
 def test_a_scene_is_known_by_its_content(run):
     assert run("scenes 2 --out copy.toml")[0] == 0
     Path("copy.toml").write_text("# a remark\n" + Path("copy.toml").read_text().replace("spp = 64", "spp = 3"))
-    earth, copy = (digests_of(tirt.load_scene(source)) for source in (2, "copy.toml"))
-    assert earth == copy == digests_of(tirt.load_scene(tirt.load_scene(2)))
+    earth, copy = (digest_of(tirt.load_scene(source)) for source in (2, "copy.toml"))
+    assert earth == copy == digest_of(tirt.load_scene(tirt.load_scene(2)))
     with Path(tirt.load_scene("copy.toml").materials["planet"].albedo.path).open("ab") as image:
         image.write(b"\0")
-    assert digests_of(tirt.load_scene("copy.toml")) != earth
+    assert digest_of(tirt.load_scene("copy.toml")) != earth
 
 
 def test_forgetting_resume_destroys_nothing(run, short_launches, monkeypatch):

@@ -12,10 +12,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from tirt.base import files
+from tirt.base import files, machine
 from tirt.description.conversion import array_digest
-from tirt.description.scene import Scene, kinds_in
-from tirt.kinds.fingerprint import fingerprint
+from tirt.description.scene import Scene
 from tirt.kinds.keys import Key, keys_of
 from tirt.kinds.kind import Keys, is_built_in
 from tirt.kinds.views import by_kind, values_of
@@ -39,15 +38,16 @@ FORMAT_1_KEYS = {
 NAMELESS = ("Camera", "Quad", "Box", "Sphere")
 
 
-def digests_of(scene: Scene) -> tuple[str, str]:
-    """That of a checked scene's data with its images' bytes, and that of the user's code in its kinds."""
+@machine.collector_paused()
+def digest_of(scene: Scene) -> str:
+    """The SHA-256 of a checked scene's data, with its images' bytes in place of their paths."""
     frame = scene.render.width, scene.render.height, scene.render.max_depth  # an edit there must not pass unnoticed
     materials = dict(zip(scene.materials, _canonical(list(scene.materials.values())), strict=True))
     shapes = [_canonical(each) for each in (scene.quads, scene.boxes, scene.spheres)]
     data = [*_canonical([scene.camera]), scene.background, frame, materials, shapes]
     later = {key.name: getattr(scene, key.name) for key in _order(Scene)[1] if getattr(scene, key.name) != key.default}
     data += [(name, _canonical(value) if isinstance(value, list) else value) for name, value in later.items()]
-    return hashlib.sha256(msgspec.msgpack.encode(data)).hexdigest(), fingerprint(kinds_in(scene)).digest
+    return hashlib.sha256(msgspec.msgpack.encode(data)).hexdigest()
 
 
 def _canonical(objects: Sequence[Any]) -> list[Any]:

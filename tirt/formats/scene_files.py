@@ -21,10 +21,17 @@ def load_scene(scene: SceneSource) -> Scene:
     """A checked scene, yours to change, from a number, a name, a .toml path or another `Scene`."""
     if isinstance(scene, Scene):
         return checked(scene)
-    path = scene_path(scene)
-    if is_built_in_python(path):
-        return checked(scenes.build(path.stem))
-    text = read_text(path)
+    path, text = scene_path(scene), text_of_scene(scene)
+    return checked(scenes.build(path.stem)) if text is None else scene_in(text, path)
+
+
+def text_of_scene(scene: int | str | os.PathLike[str]) -> str | None:
+    """What its file holds. None for a built-in scene that is made in Python."""
+    return None if is_built_in_python(path := scene_path(scene)) else read_text(path)
+
+
+@machine.collector_paused()
+def scene_in(text: str, path: Path) -> Scene:
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

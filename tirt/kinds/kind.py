@@ -90,7 +90,12 @@ def users_kinds() -> list[type[Kind]]:
 
 def kinds_of[Family: Kind](family: type[Family]) -> dict[str, type[Family]]:
     """The kinds of a family by name. tirt's own keep their names; of a user's, the latest definition counts."""
-    kinds = [kind for kind in _defined if issubclass(kind, family) and kind is not family_of(kind)]
+    return _by_name(family, tuple(_defined))
+
+
+@functools.lru_cache(16)
+def _by_name(family: type[Kind], defined: tuple[type[Kind], ...]) -> Any:
+    kinds = [kind for kind in defined if issubclass(kind, family) and kind is not family_of(kind)]
     ours = {kind.kind_name: kind for kind in kinds if is_built_in(kind)}
     return ours | {kind.kind_name: kind for kind in kinds} | ours
 

@@ -102,12 +102,13 @@ def rgb(colours: Iterable[Any]) -> Array:
 
 def by_kind[Family: Kind](objects: Sequence[Family]) -> dict[type[Family], tuple[Array, Sequence[Family]]]:
     """For each kind, where its objects stand and which they are. Kinds come as they first appear."""
-    kinds = list(map(type, objects))
-    if len(numbers := {kind: number for number, kind in enumerate(dict.fromkeys(kinds))}) == 1:
-        return {kinds[0]: (np.arange(len(objects)), objects)}
-    which = np.fromiter(map(numbers.__getitem__, kinds), int, len(kinds))
-    rows = {kind: np.flatnonzero(which == number) for kind, number in numbers.items()}
-    return {kind: (each, list(map(objects.__getitem__, each.tolist()))) for kind, each in rows.items()}
+    if len(kinds := dict.fromkeys(types := list(map(type, objects)))) < 2:
+        return {kind: (np.arange(len(objects)), objects) for kind in kinds}
+    masks = {kind: bytes(map(operator.is_, types, itertools.repeat(kind))) for kind in kinds}
+    return {
+        k: (np.frombuffer(mask, bool).nonzero()[0], list(itertools.compress(objects, mask)))
+        for k, mask in masks.items()
+    }
 
 
 def pooled(parts: Sequence[tuple[Array, Columns]]) -> tuple[Columns, tuple[Layout, ...]]:

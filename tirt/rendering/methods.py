@@ -32,6 +32,8 @@ _known: dict[tuple[str, str, str], Any] = {}  # by option, text and code, so tha
 def checked_method(option: str, given: Any) -> Any:
     """The sampler or integrator that an option's value stands for: text, an object, or a class with no key to give."""
     family = FAMILIES[option]
+    if isinstance(given, str) and (option, given, "") in _known:  # one of tirt's own
+        return _known[option, given, ""]
     if not isinstance(given, Kind | type):
         name, *pairs = str(given).split(":")
         if (bare := name.lower().replace("_", "-")) not in kinds_of(family):

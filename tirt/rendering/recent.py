@@ -7,11 +7,12 @@ from typing import Any
 
 from tirt.base.errors import OptionError
 from tirt.description.conversion import as_bytes
-from tirt.description.digest import digests_of
+from tirt.description.digest import digest_of
 from tirt.description.scene import Scene, images_of, kinds_in
-from tirt.formats.scene_files import SceneSource, load_scene, scene_name
+from tirt.formats.scene_files import SceneSource, load_scene, scene_in, scene_name, scene_path, text_of_scene
 from tirt.kinds.fingerprint import fingerprint
-from tirt.kinds.kind import provides
+from tirt.kinds.keys import keys_of
+from tirt.kinds.kind import Kind, provides
 from tirt.rendering.methods import integrator_of
 from tirt.rendering.options import Options
 from tirt.rendering.records import Identity
@@ -21,26 +22,29 @@ _last: dict[str, tuple[object, Any]] = {}
 
 
 def checked_scene(source: SceneSource) -> tuple[Scene, Identity]:
-    """The scene, which must not be changed, and its identity. A file is read each time."""
+    """The scene, which must not be changed, and its identity. A file is read each time, and parsed if it differs."""
+    text = None if isinstance(source, Scene) else text_of_scene(source)
 
-    def check() -> tuple[Scene, Identity, bool]:
-        scene = load_scene(source)
-        identity = Identity(scene_name(source), *digests_of(scene))
-        return scene, identity, isinstance(source, Scene) and bool(identity.code or images_of(scene))
+    def check() -> tuple[Scene, Identity, tuple[type[Kind], ...]]:
+        scene = load_scene(source) if text is None else scene_in(text, scene_path(source))  # type: ignore[arg-type]
+        kinds = kinds_in(scene)
+        return scene, Identity(scene_name(source), digest_of(scene), fingerprint(kinds).digest), kinds
 
-    if not isinstance(source, Scene) or (content := as_bytes(source)) is None:
-        return check()[:2]
-
-    def still_holds(checked: tuple[Scene, Identity, bool]) -> bool:
+    def still_holds(checked: tuple[Scene, Identity, tuple[type[Kind], ...]]) -> bool:
         """A user's code or an image's file may have changed, and a relative path may now lead elsewhere."""
-        scene, identity, may_change = checked
+        scene, identity, kinds = checked
+        if not identity.code and not any(keys_of(kind, "image") for kind in kinds):
+            return True
         with contextlib.suppress(OSError):
-            return not may_change or (
-                images_of(source) == images_of(scene) and digests_of(scene) == (identity.digest, identity.code)
-            )
+            is_same = isinstance(source, Scene) and images_of(source) == images_of(scene)
+            return is_same and (digest_of(scene), fingerprint(kinds).digest) == (identity.digest, identity.code)
         return False
 
-    return _kept("checked", hashlib.sha256(content).digest(), check, still_holds)[:2]
+    if isinstance(source, Scene):
+        key: object = (content := as_bytes(source)) and hashlib.sha256(content).digest()
+    else:
+        key = scene_path(source), text
+    return (_kept("checked", key, check, still_holds) if key else check())[:2]
 
 
 def packed_scene(scene: Scene, identity: Identity, options: Options) -> Packed:
