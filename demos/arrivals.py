@@ -10,8 +10,10 @@ import numpy as np
 from tirt.base.arrays import Array
 from tirt.demos import dirs, pi
 from tirt.demos.workbench import Lab
-from tirt.runtime.prelude import Template, ti
+from tirt.lab.numbers import Numbers
+from tirt.runtime.prelude import Ref, ti
 from tirt.sampling import warps
+from tirt.sampling.sampler import Sample
 
 SAMPLERS = {"plain": "independent", "stratified": "stratified"}
 
@@ -33,14 +35,14 @@ class Experiment:
 
 
 @ti.func
-def _dart(numbers: Template, sample: Template) -> Any:
+def _dart(numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
     point = pi.point_in_square(numbers, sample)
     return ti.Vector([point.x, point.y, 4.0 * pi.in_circle(point)])
 
 
 def _direction(warp: Callable[..., Any], pdf: Callable[..., Any], integrand: Callable[..., Any]) -> Any:
     @ti.func
-    def trial(numbers: Template, sample: Template) -> Any:
+    def trial(numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
         direction = warp(numbers.point(sample, 2))
         return ti.Vector([direction.x, direction.y, direction.z, integrand(direction) / pdf(direction)])
 

@@ -8,14 +8,16 @@ import numpy as np
 from tirt.demos.rejection import by_rejection
 from tirt.demos.report import Chart, Findings, Report, Row, against, errors_against, in_the_plane
 from tirt.demos.workbench import Lab
-from tirt.runtime.prelude import Template, ti
+from tirt.lab.numbers import Numbers
+from tirt.runtime.prelude import Ref, ti
+from tirt.sampling.sampler import Sample
 
 LENGTHS = (0.25, 0.5, 1.0)
 BOARDS, NEEDLES_DRAWN = 6, 120
 
 
 @ti.func
-def drop(numbers: Template, sample: Template) -> Any:
+def drop(numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
     """A random needle's centre and direction. A point in the disk gives the direction, as an angle would need π."""
     point, _ = by_rejection(numbers, sample, 2, 1)
     centre, direction = BOARDS * numbers.draw(sample, 0), point.normalized()
@@ -23,7 +25,7 @@ def drop(numbers: Template, sample: Template) -> Any:
 
 
 @ti.func
-def crosses(numbers: Template, sample: Template) -> Any:
+def crosses(numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
     needle = drop(numbers, sample)
     reach = needle[3] * ti.Vector(LENGTHS) / 2
     return ti.floor(needle[1] - reach) != ti.floor(needle[1] + reach)

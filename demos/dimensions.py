@@ -10,7 +10,7 @@ from tirt.base.arrays import Array
 from tirt.demos.report import Chart, Findings, Report, Row, Series, against, judged
 from tirt.demos.workbench import Lab
 from tirt.lab.sampling_plan import largest_grid
-from tirt.runtime.prelude import Template, ti
+from tirt.runtime.prelude import Numeric, ti
 
 DIMENSIONS = (1, 2, 4, 8, 16)
 SAMPLERS = {"plain": "independent", "stratified": "stratified", "Sobol": "sobol"}
@@ -18,7 +18,7 @@ GAUSS_ORDER = 16  # with more points than this, the rule is repeated over panels
 
 
 @ti.func
-def arches(x: Template) -> Any:
+def arches(x: Numeric) -> Any:
     """The product of (π/2)·sin(πxᵢ), whose integral over the unit cube is 1."""
     product = 1.0
     for axis in range(x.n):

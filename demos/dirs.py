@@ -7,8 +7,10 @@ from typing import Any
 from tirt.demos.rejection import by_rejection
 from tirt.demos.report import Chart, Findings, Report, Row, Series, judged
 from tirt.demos.workbench import Lab, timed
-from tirt.runtime.prelude import Template, ti, vec3
+from tirt.lab.numbers import Numbers
+from tirt.runtime.prelude import Ref, ti, vec3
 from tirt.sampling import warps
+from tirt.sampling.sampler import Sample
 
 POINTS = 200
 WARPS = {"sphere": warps.sample_sphere, "hemisphere": warps.sample_hemisphere, "cosine": warps.sample_cosine}
@@ -32,14 +34,14 @@ def pdf_cosine(direction: vec3) -> Any:
 
 def _by_inversion(warp: Callable[..., Any]) -> Any:
     @ti.func
-    def direction(numbers: Template, sample: Template) -> vec3:
+    def direction(numbers: Ref[Numbers], sample: Ref[Sample]) -> vec3:
         return warp(numbers.draw(sample, 0))
 
     return direction
 
 
 @ti.func
-def _by_rejection(numbers: Template, sample: Template) -> vec3:
+def _by_rejection(numbers: Ref[Numbers], sample: Ref[Sample]) -> vec3:
     point, _ = by_rejection(numbers, sample, 3, 0)
     return point.normalized()
 
@@ -48,7 +50,7 @@ def consuming(direction: Callable[..., Any], all_three: bool) -> Any:
     """A trial to time, which uses all three coordinates of a direction or only z. Its mean over the sphere is 1."""
 
     @ti.func
-    def trial(numbers: Template, sample: Template) -> Any:
+    def trial(numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
         d = direction(numbers, sample)
         return d.sum() ** 2 if ti.static(all_three) else 3 * d.z**2
 

@@ -11,8 +11,10 @@ from tirt.base.statistics import chi_squared
 from tirt.demos.report import Chart, Findings, Report, Row, Series, judged
 from tirt.demos.workbench import Lab
 from tirt.lab.estimate import Estimate
-from tirt.runtime.prelude import Template, ti
+from tirt.lab.numbers import Numbers
+from tirt.runtime.prelude import Ref, ti
 from tirt.sampling import warps
+from tirt.sampling.sampler import Sample
 from tirt.world.device_scene import upload_world
 from tirt.world.packing import pack
 
@@ -23,7 +25,7 @@ BINS = 10
 
 
 @ti.func
-def one_hot(outcome: ti.i32, outcomes: Template) -> Any:
+def one_hot(outcome: ti.i32, outcomes: Ref[int]) -> Any:
     """A vector whose mean is the histogram."""
     return ti.Vector([ti.i32(outcome == each) for each in ti.static(range(outcomes))])
 
@@ -39,18 +41,18 @@ def histogram(shares: Estimate, labels: Sequence[str], exact: ArrayLike, key: st
 
 
 @ti.func
-def die(numbers: Template, sample: Template) -> Any:
+def die(numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
     return one_hot(6 * numbers.draw(sample, 0).x, 6)
 
 
 @ti.func
-def by_cdf(numbers: Template, sample: Template) -> Any:
+def by_cdf(numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
     cdf = ti.Vector(ti.static(np.cumsum(CHANCES).tolist()))
     return one_hot(warps.pick(cdf, cdf.n, numbers.draw(sample, 0).x), cdf.n)
 
 
 @ti.func
-def urn(numbers: Template, sample: Template) -> Any:
+def urn(numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
     """The second draw's chances depend on the first, whose ball is not put back."""
     u = numbers.draw(sample, 0)
     first_is_blue = ti.i32(u.x * (RED + BLUE) < BLUE)
@@ -59,7 +61,7 @@ def urn(numbers: Template, sample: Template) -> Any:
 
 
 @ti.func
-def ramp(numbers: Template, sample: Template) -> Any:
+def ramp(numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
     """The density (2 - x) / 2 has the CDF 1 - (1 - x/2)²."""
     x = 2 - 2 * ti.sqrt(1 - numbers.draw(sample, 0).x)
     return one_hot(x / 2 * BINS, BINS)
@@ -74,7 +76,7 @@ def _lamps_by_power() -> Any:
     world = upload_world(pack(tirt.load_scene(scene), 1, 1))
 
     @ti.func
-    def lamp(numbers: Template, sample: Template) -> Any:
+    def lamp(numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
         return one_hot(
             warps.pick(world.light_cdf, world.light_cdf.count, numbers.draw(sample, 0).x), ti.static(len(LAMPS))
         )

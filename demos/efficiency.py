@@ -5,7 +5,7 @@ from typing import Any
 
 from tirt.demos.report import Chart, Findings, Report, Series, judged
 from tirt.demos.workbench import Lab, timed
-from tirt.runtime.prelude import Template, ti
+from tirt.runtime.prelude import Numeric, ti
 
 BISECTIONS = 50
 WAVE = 0.3
@@ -13,38 +13,38 @@ WAVE_AREA = 1 + WAVE * (1 - math.cos(1))
 
 
 @ti.func
-def exponential(x: Template) -> Any:
+def exponential(x: Numeric) -> Any:
     return ti.exp(x)
 
 
 @ti.func
-def antithetic(x: Template) -> Any:
+def antithetic(x: Numeric) -> Any:
     return (ti.exp(x) + ti.exp(1 - x)) / 2
 
 
 @ti.func
-def control_variate(x: Template) -> Any:
+def control_variate(x: Numeric) -> Any:
     """eˣ minus the control variate x - 1/2, whose integral is zero."""
     return ti.exp(x) - (x - 0.5)
 
 
 @ti.func
-def linear_pdf(x: Template) -> Any:
+def linear_pdf(x: Numeric) -> Any:
     return (1 + x) / 1.5
 
 
 @ti.func
-def linear_inverse(u: Template) -> Any:
+def linear_inverse(u: Numeric) -> Any:
     return ti.sqrt(1 + 3 * u) - 1
 
 
 @ti.func
-def wavy_pdf(x: Template) -> Any:
+def wavy_pdf(x: Numeric) -> Any:
     return (1 + WAVE * ti.sin(x)) / WAVE_AREA
 
 
 @ti.func
-def wavy_inverse(u: Template) -> Any:
+def wavy_inverse(u: Numeric) -> Any:
     """Inverts the CDF of `wavy_pdf` by bisection, as it has no inverse in closed form."""
     x, step = 0.5, 0.25
     for _ in range(BISECTIONS):

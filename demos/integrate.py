@@ -8,26 +8,26 @@ from scipy.special import spence
 
 from tirt.demos.report import Chart, Findings, Report, Series, judged
 from tirt.demos.workbench import Lab
-from tirt.runtime.prelude import Template, ti
+from tirt.runtime.prelude import Numeric, ti
 
 
 @ti.func
-def square(x: Template) -> Any:
+def square(x: Numeric) -> Any:
     return x * x
 
 
 @ti.func
-def sin_to_the_fifth(x: Template) -> Any:
+def sin_to_the_fifth(x: Numeric) -> Any:
     return ti.sin(x) ** 5
 
 
 @ti.func
-def log_sin(x: Template) -> Any:
+def log_sin(x: Numeric) -> Any:
     return ti.log(ti.sin(x))
 
 
 @ti.func
-def cos_over_length(x: Template) -> Any:
+def cos_over_length(x: Numeric) -> Any:
     return ti.cos(x) / math.pi
 
 
@@ -36,11 +36,11 @@ def power_law(power: int, start: float) -> dict[str, Any]:
     below, total = start ** (power + 1), 2 ** (power + 1) - start ** (power + 1)
 
     @ti.func
-    def pdf(x: Template) -> Any:
+    def pdf(x: Numeric) -> Any:
         return ti.select(x >= start, (power + 1) * x**power / total, 0.0)
 
     @ti.func
-    def inverse_cdf(u: Template) -> Any:
+    def inverse_cdf(u: Numeric) -> Any:
         return (below + total * u) ** (1 / (power + 1))
 
     return {"pdf": pdf, "inverse_cdf": inverse_cdf}

@@ -11,7 +11,9 @@ import numpy as np
 from tirt.base.statistics import fitted_slope
 from tirt.demos.report import Chart, Findings, Report, Row, Series, against, errors_against, in_the_plane, judged
 from tirt.demos.workbench import Lab
-from tirt.runtime.prelude import Template, ti, vec2
+from tirt.lab.numbers import Numbers
+from tirt.runtime.prelude import Ref, ti, vec2
+from tirt.sampling.sampler import Sample
 
 SQUARE = [(-1, 1), (-1, 1)]
 FIRST_ESTIMATE, FIRST_BATCH = 100_000, 1024
@@ -26,7 +28,7 @@ def in_circle(point: vec2) -> ti.u1:
 
 
 @ti.func
-def point_in_square(numbers: Template, sample: Template) -> Any:
+def point_in_square(numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
     return 2 * numbers.point(sample, 2) - 1
 
 

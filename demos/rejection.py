@@ -8,7 +8,9 @@ import numpy as np
 from tirt.demos.distributions import histogram, one_hot
 from tirt.demos.report import Chart, Findings, Report, Series, against, judged
 from tirt.demos.workbench import Lab
-from tirt.runtime.prelude import Several, Template, ti
+from tirt.lab.numbers import Numbers
+from tirt.runtime.prelude import Ref, Several, ti
+from tirt.sampling.sampler import Sample
 
 SHAPES = {"disk": (2, math.pi / 4), "ball": (3, math.pi / 6)}  # dimensions, and the chance that a try is kept
 LANES = 32
@@ -17,7 +19,7 @@ BINS = 8  # of the histogram of tries; the last bin also holds all higher counts
 
 
 @ti.func
-def by_rejection(numbers: Template, sample: Template, dimensions: Template, first_draw: ti.i32) -> Several:
+def by_rejection(numbers: Ref[Numbers], sample: Ref[Sample], dimensions: Ref[int], first_draw: ti.i32) -> Several:
     """A point by rejection, as in the book's `random_in_unit_disk` and `random_in_unit_sphere`, and the tries taken."""
     point, tries = ti.Vector.zero(float, dimensions), 0
     while True:
@@ -72,14 +74,14 @@ def _chart(table: Findings, shape: str) -> Chart:
 
 def _trials(dimensions: int, useful: float) -> Several:
     @ti.func
-    def one_lane(numbers: Template, sample: Template) -> Any:
+    def one_lane(numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
         _, tries = by_rejection(numbers, sample, dimensions, 0)
         bins_and_tries = one_hot(ti.min(tries, BINS) - 1, BINS + 1)
         bins_and_tries[BINS] = tries
         return bins_and_tries
 
     @ti.func
-    def one_warp(numbers: Template, sample: Template) -> Any:
+    def one_warp(numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
         """The mean and maximum tries over a warp's lanes, and a residual that gives their ratio's standard error."""
         total, most = 0, 0
         for lane in range(LANES):

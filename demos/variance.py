@@ -8,7 +8,7 @@ import numpy as np
 from tirt.demos.integrate import square
 from tirt.demos.report import Chart, Findings, Report, Series, errors_against, judged
 from tirt.demos.workbench import Lab
-from tirt.runtime.prelude import Template, ti
+from tirt.runtime.prelude import Numeric, ti
 
 FEW = 5  # the size of the small samples, each of which is one point of a cube with that many dimensions
 CUBE = [(0, 1)] * FEW
@@ -17,20 +17,20 @@ RARE_RUNS = 256
 
 
 @ti.func
-def sample_variances(x: Template) -> Any:
+def sample_variances(x: Numeric) -> Any:
     squares = ((x - x.sum() / FEW) ** 2).sum()
     return ti.Vector([squares / FEW, squares / (FEW - 1)])
 
 
 @ti.func
-def guesses_at_the_top(x: Template) -> Any:
+def guesses_at_the_top(x: Numeric) -> Any:
     """Two estimators of the upper end of a uniform distribution, which is 1, followed by their squared errors."""
     twice_the_mean, largest = 2 * x.sum() / FEW, x.max()
     return ti.Vector([twice_the_mean, largest, (twice_the_mean - 1) ** 2, (largest - 1) ** 2])
 
 
 @ti.func
-def nearly_always_one(u: Template) -> Any:
+def nearly_always_one(u: Numeric) -> Any:
     return RARE_VALUE if u < RARE_CHANCE else 1.0
 
 

@@ -25,6 +25,7 @@ def backend(request, tmp_path_factory):
     from tirt.runtime.devices import checked_backend
 
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of a hundred child processes would compile tirt again
     runtime.start(checked_backend(request.config.getoption("--backend")))
     return runtime.name()
 

@@ -22,8 +22,8 @@ def shrunk(words):
     for place, flag in enumerate(words[:-1]):
         if flag == "--spp":
             words[place + 1] = str(min(int(words[place + 1]), 64 + int(words[place + 1]) // 1000))
-        elif flag == "--time":
-            words[place + 1] = "0.2"
+        elif flag in ("--time", "--target-error"):
+            words[place + 1] = "0.2" if flag == "--time" else "0.04"
     return words + [word for flag, value in more.items() if flag not in words for word in (flag, value)]
 
 

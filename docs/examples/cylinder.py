@@ -48,9 +48,10 @@ class Cylinder(tirt.Shape):
 
 
 if __name__ == "__main__":
-    tube = Cylinder(base=(420, 20, 120), radius=15, height=250, material="lamp")
+    tube = Cylinder(base=(450, 20, 120), radius=15, height=250, material="neon")
     print(check := tirt.check(tube))
     assert check
     scene = tirt.load_scene("cornell")
+    scene.materials["neon"] = tirt.Light((1, 2, 4), two_sided=False)
     scene.shapes.append(tube)
     tirt.render(scene, width=128, out="cylinder.png")

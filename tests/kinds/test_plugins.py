@@ -75,9 +75,13 @@ def test_the_window_cycles_through_a_users_own_too():
     own = example("ambient_occlusion")(3)
     settings, seen = Settings((Method("sobol", own),), {}, None), []
     for _ in range(5):
-        settings = settings.with_next("integrator", 0)
+        settings = settings.with_next("integrator", 0, tirt.load_scene(10))
         seen.append(settings.options_for(tirt.load_scene(10))[0].integrator)
     assert seen == ["mis", "naive", "mixture", "random-walk", "ambient-occlusion:distance=3.0"]
+    scene = tirt.load_scene(10)
+    scene.lights.append(example("bulb")((0, 0, 0), 1))  # which only shadow rays can find
+    settings = Settings((Method("sobol", "mis"), Method("sobol", example("balance")())), {}, None)
+    assert settings.with_next("integrator", 0, scene).options_for(scene)[0].integrator == "balance"
 
 
 GLOW = """

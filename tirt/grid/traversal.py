@@ -2,13 +2,13 @@
 
 from tirt.runtime.bits import is_finite
 from tirt.runtime.maths import greater, greatest, least, lesser
-from tirt.runtime.prelude import Ref, Template, ti, vec3
+from tirt.runtime.prelude import DeviceFunction, Ref, Template, ti, vec3
 from tirt.runtime.tables import Table
 from tirt.shapes.rays import FAR, Ray
 
 
 @ti.func
-def walk(world: Template, grids: Ref[Table], ray: Ref[Ray], visit: Template, search: Template) -> None:
+def walk(world: Template, grids: Ref[Table], ray: Ref[Ray], visit: DeviceFunction, search: Template) -> None:
     """Calls `visit(world, face, ray, since, until, search)` for the shapes in the cells along the ray.
 
     It stops at `search.t`, which a visit may shorten. A shape is visited in each cell that it reaches, with that
@@ -44,7 +44,7 @@ def walk(world: Template, grids: Ref[Table], ray: Ref[Ray], visit: Template, sea
 
 @ti.func
 def scan_and_walk(
-    world: Template, scanned: Ref[Table], grids: Ref[Table], ray: Ref[Ray], visit: Template, search: Template
+    world: Template, scanned: Ref[Table], grids: Ref[Table], ray: Ref[Ray], visit: DeviceFunction, search: Template
 ) -> None:
     """As `walk`, after the faces that no grid holds."""
     for row in range(scanned.count):

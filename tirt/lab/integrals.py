@@ -13,13 +13,15 @@ from tirt.lab.domains import checked_domain
 from tirt.lab.engine import NotFinite, Trial, average, values_of
 from tirt.lab.estimate import Estimate
 from tirt.lab.kernels import as_vector
+from tirt.lab.numbers import Numbers
 from tirt.lab.sampling_plan import REPLICATES, SamplingPlan, plan_sampling
 from tirt.runtime import backend as runtime
 from tirt.runtime.bits import not_a_number
 from tirt.runtime.devices import LAB_NEEDS, checked_backend
 from tirt.runtime.internals import is_taichi_function, traced
-from tirt.runtime.prelude import Template, ti
+from tirt.runtime.prelude import Numeric, Ref, ti
 from tirt.sampling import warps
+from tirt.sampling.sampler import Sample
 
 type Function = Callable[..., Any]
 type Shape = tuple[str, int, bool]  # what of a domain a kernel is compiled for
@@ -88,7 +90,7 @@ class Integral:
         self.axes = axes
 
     @ti.func
-    def trial(self, numbers: Template, sample: Template) -> Any:
+    def trial(self, numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
         """f(x) / pdf(x). A uniform pdf is left to the host."""
         x, inside = self._point(numbers, sample)
         value = ti.cast(self.f(x), float)
@@ -99,7 +101,7 @@ class Integral:
         return value
 
     @ti.func
-    def _point(self, numbers: Template, sample: Template) -> Any:
+    def _point(self, numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
         """The point, and whether it is in the domain."""
         u, inside = numbers.bent_point(sample, self.dimensions), True
         if ti.static(self.over_directions):
@@ -122,22 +124,22 @@ class Integral:
             return self._argument(x), inside
 
     @ti.func
-    def _argument(self, vector: Template) -> Any:
+    def _argument(self, vector: Numeric) -> Any:
         if ti.static(self.kind == "interval"):
             return vector[0]
         else:
             return vector
 
     @ti.func
-    def _x(self, numbers: Template, sample: Template) -> Any:
+    def _x(self, numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
         return self._point(numbers, sample)[0]
 
     @ti.func
-    def _f(self, numbers: Template, sample: Template) -> Any:
+    def _f(self, numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
         return self.f(self._x(numbers, sample))
 
     @ti.func
-    def _density(self, numbers: Template, sample: Template) -> Any:
+    def _density(self, numbers: Ref[Numbers], sample: Ref[Sample]) -> Any:
         return self.pdf(self._x(numbers, sample))
 
     def blame(self, plan: SamplingPlan, sample: NotFinite) -> InputError:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from tirt.base import limits
-from tirt.lab.numbers import sample_at
+from tirt.lab.numbers import Numbers, sample_at
 from tirt.runtime.exact_sums import ExactSums
-from tirt.runtime.prelude import DeviceArray, Template, ti
+from tirt.runtime.prelude import DeviceArray, DeviceFunction, Field, Numeric, Ref, ti
 from tirt.sampling.sampler import pixel_key
 
 BLOCK = 128  # samples summed in the trial's own precision, before the sum goes on in double
@@ -31,7 +31,7 @@ class Totals:
 
 
 @ti.func
-def as_vector(value: Template) -> Any:
+def as_vector(value: Numeric) -> Any:
     if ti.static(value.is_tensor()):
         return ti.cast(value, float)
     else:
@@ -40,7 +40,7 @@ def as_vector(value: Template) -> Any:
 
 @ti.kernel
 def keep_values(
-    trial: Template, numbers: Template, seed: ti.u32, run: ti.i32, first: ti.i32, values: DeviceArray
+    trial: DeviceFunction, numbers: Ref[Numbers], seed: ti.u32, run: ti.i32, first: ti.i32, values: DeviceArray
 ) -> ti.i32:
     """Stores each sample's value in a row of `values`. Returns the trial's vector length, or 0 for a scalar."""
     length = 0
@@ -87,7 +87,13 @@ def summing_kernel(
 
 @ti.func
 def _sum(
-    trial: Template, numbers: Template, components: Template, pivots: Template, key: ti.u32, first: ti.i32, end: ti.i32
+    trial: DeviceFunction,
+    numbers: Ref[Numbers],
+    components: Ref[int],
+    pivots: Field,
+    key: ti.u32,
+    first: ti.i32,
+    end: ti.i32,
 ) -> Any:
     """A row for each component: the weighted sum of value - pivot, and of its square."""
     pivot = ti.Vector([ti.cast(pivots[i], float) for i in ti.static(range(components))])

@@ -9,9 +9,9 @@ from tirt.lab.sampling_plan import PRECISIONS, SamplingPlan
 from tirt.rendering.methods import on_device
 from tirt.runtime import backend
 from tirt.runtime.bits import to_unit_interval
-from tirt.runtime.prelude import Template, ti
+from tirt.runtime.prelude import Field, Numeric, Ref, ti
 from tirt.sampling import Independent, Sobol
-from tirt.sampling.sampler import random_words
+from tirt.sampling.sampler import Sample, random_words
 
 LOW_BITS = 2**30  # dimension + this holds a double's low bits
 BENDS = 2**29  # and axis + this the axis's bend
@@ -37,7 +37,7 @@ class Numbers:
         self.below_one = 1 - float(np.finfo(PRECISIONS[precision]).epsneg)
 
     @ti.func
-    def draw(self, sample: Template, dimension: ti.i32) -> Any:
+    def draw(self, sample: Ref[Sample], dimension: ti.i32) -> Any:
         """A pair of numbers. The random bits become the digits of a float in [1, 2), and half a step centres it."""
         words = self.source.words(sample, dimension)
         from_one = ti.Vector([0.0, 0.0])
@@ -51,7 +51,7 @@ class Numbers:
         return from_one - self.below_one
 
     @ti.func
-    def point(self, sample: Template, dimensions: Template, first_pair: ti.i32 = 0) -> Any:
+    def point(self, sample: Ref[Sample], dimensions: Ref[int], first_pair: ti.i32 = 0) -> Any:
         """A point of the unit cube."""
         u = ti.Vector.zero(float, dimensions)
         for pair in range((dimensions + 1) // 2):
@@ -62,7 +62,7 @@ class Numbers:
         return u
 
     @ti.func
-    def bent_point(self, sample: Template, dimensions: Template) -> Any:
+    def bent_point(self, sample: Ref[Sample], dimensions: Ref[int]) -> Any:
         """As `point`, but each run bends its cells a little differently, and the sample's weight makes up for that.
 
         With the same cells, a step near a cell's edge gives every run the same error, which their spread cannot show.
@@ -87,7 +87,7 @@ def numbers_for(plan: SamplingPlan) -> Numbers:
 
 
 @ti.func
-def _into_cell(u: Template, sample: Template, strata: Template) -> Any:
+def _into_cell(u: Numeric, sample: Ref[Sample], strata: Field) -> Any:
     """Moves a point of the unit cube into the sample's own cell of a grid with `strata[axis]` cells a side.
 
     Cells are walked along diagonals from a random start, so that the first few samples are spread out too.

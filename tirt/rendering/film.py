@@ -10,7 +10,7 @@ from tirt.images.relmse import DARK
 from tirt.rendering.spread import Spread, ends_large_batch, ends_small_batch, stratification_gain, with_batch
 from tirt.runtime import backend, read_back
 from tirt.runtime.bits import divide, is_finite, not_a_number
-from tirt.runtime.prelude import DeviceArray, Record, Template, ti, vec2, vec3
+from tirt.runtime.prelude import DeviceArray, Field, Record, Ref, ti, vec2, vec3
 
 SMALLEST_CAPACITY = 2**19
 TILE = 16  # one pixel has too few large batches, so those of a tile are pooled
@@ -26,7 +26,7 @@ class Tally(Record):
 
 
 @ti.func
-def add_sample(tally: Template, radiance: vec3) -> None:
+def add_sample(tally: Ref[Tally], radiance: vec3) -> None:
     if is_finite(radiance.sum()):
         tally.kept += 1
         tally.mean += (radiance - tally.mean) / tally.kept  # unlike a sum, exact for a constant
@@ -55,7 +55,7 @@ class Film:
             self.small[pixel], self.large[pixel] = Spread(), Spread()
 
     @ti.kernel
-    def add(self, tallies: Template, count: ti.i32, first_pixel: ti.i32, pixels: ti.i32, cells: ti.i32):  # type: ignore[no-untyped-def]
+    def add(self, tallies: Field, count: ti.i32, first_pixel: ti.i32, pixels: ti.i32, cells: ti.i32):  # type: ignore[no-untyped-def]
         """Adds tally i to pixel `(first_pixel + i) % pixels`. A pixel's go in order, so sums are reproducible."""
         for first in range(ti.min(count, pixels)):
             pixel, row = divide(first_pixel + first, pixels)[1], first

@@ -55,14 +55,17 @@ def packed_scene(scene: Scene, identity: Identity, options: Options) -> Packed:
 
 def needs_sums(scene: Scene, options: Options) -> bool:
     """Whether the integrator sums over lights. One that could not find a light of the scene is refused."""
-    integrator = integrator_of(options)
-    for number, light in enumerate([] if integrator.samples_lights else scene.lights):
-        if not provides(type(light), "radiance_from"):
-            cause = (
-                f"no ray can hit lights[{number}], a {light.kind_name}, and {options.integrator} aims no shadow rays"
-            )
-            raise OptionError("integrator", f"{cause} at lights; use mis")
+    if (number := unreachable_light(scene, integrator := integrator_of(options))) is not None:
+        light = f"lights[{number}], a {scene.lights[number].kind_name}"
+        cause = f"no ray can hit {light}, and {options.integrator} aims no shadow rays at lights"
+        raise OptionError("integrator", f"{cause}; use mis")
     return bool(integrator.sums_over_lights)
+
+
+def unreachable_light(scene: Scene, integrator: Any) -> int | None:
+    """The place of a light that the integrator would never find, if there is one."""
+    lights = enumerate([] if integrator.samples_lights else scene.lights)
+    return next((number for number, light in lights if not provides(type(light), "radiance_from")), None)
 
 
 def _kept[Made](step: str, key: object, make: Callable[[], Made], still_holds: Callable[[Made], bool] = bool) -> Made:

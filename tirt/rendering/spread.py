@@ -5,7 +5,7 @@ their mean. But a batch of consecutive samples is well spread by itself, and bat
 Small batches are many, and show how noisy each pixel is. Large ones are few, and show what stratification gains.
 """
 
-from tirt.runtime.prelude import Record, Template, ti, vec3
+from tirt.runtime.prelude import Record, Ref, ti, vec3
 
 SMALL_BATCHES_PER_DOUBLING = 4
 SOBOL_MARGIN = 1.2  # where Sobol's gains are mild, the last doubling of samples may bring none, or even lose a little
@@ -19,7 +19,7 @@ class Spread(Record):
 
 
 @ti.func
-def with_batch(spread: Template, mean: vec3, taken: ti.i32) -> Spread:
+def with_batch(spread: Ref[Spread], mean: vec3, taken: ti.i32) -> Spread:
     """Adds a finished batch. As in Welford's update it is compared with all earlier samples, and weighted by size."""
     variance, batch = spread.variance, taken - spread.taken
     if spread.taken == 0:

@@ -6,14 +6,14 @@ Shift a vector by a `ti.u32`: a plain integer there crashes Taichi's debug mode.
 from typing import Any
 
 from tirt.runtime import backend
-from tirt.runtime.prelude import Several, Template, ti
+from tirt.runtime.prelude import Numeric, Several, ti
 
 GOLDEN = 0x9E3779B9  # 2³² / φ: its multiples are spread evenly
 BELOW_ONE = 1 - 2.0**-24
 
 
 @ti.func
-def multiply_add(a: Template, b: Template, c: Template) -> Any:
+def multiply_add(a: Numeric, b: Numeric, c: Numeric) -> Any:
     """a·b + c modulo 2³². Debug mode reports every u32 overflow, but not a u64 cut down to 32 bits."""
     return ti.cast(ti.cast(a, ti.u64 if ti.static(backend.is_debug()) else ti.u32) * b + c, ti.u32)
 
@@ -37,7 +37,7 @@ def divide(count: ti.i32, by: ti.i32) -> Several:
 
 
 @ti.func
-def mix(word: Template) -> Any:
+def mix(word: Numeric) -> Any:
     """Chris Wellons's lowbias32: a bijection in which each input bit flips each output bit half the time."""
     x = ti.cast(word, ti.u32)
     x = multiply_add(x ^ (x >> ti.u32(16)), ti.u32(0x7FEB352D), 0)
@@ -46,7 +46,7 @@ def mix(word: Template) -> Any:
 
 
 @ti.func
-def reverse_bits(word: Template) -> Any:
+def reverse_bits(word: Numeric) -> Any:
     """Reverses the order of the 32 bits. LLVM recognises this pattern and emits one instruction where there is one."""
     x = word
     for shift, mask in ti.static(((1, 0x55555555), (2, 0x33333333), (4, 0x0F0F0F0F), (8, 0x00FF00FF), (16, 0xFFFF))):
@@ -55,7 +55,7 @@ def reverse_bits(word: Template) -> Any:
 
 
 @ti.func
-def to_unit_interval(word: Template) -> Any:
+def to_unit_interval(word: Numeric) -> Any:
     """The top 24 bits as a number in [0, 1). All 32 could round up to 1."""
     return ti.cast(word >> ti.u32(8), ti.f32) * 2.0**-24
 

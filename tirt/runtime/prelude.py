@@ -13,7 +13,21 @@ with (
 ):
     import taichi as ti
 
-__all__ = ["DeviceArray", "OnDevice", "Real", "Record", "Ref", "Several", "Template", "ti", "uvec2", "vec2", "vec3"]
+__all__ = [
+    "DeviceArray",
+    "DeviceFunction",
+    "Field",
+    "Numeric",
+    "OnDevice",
+    "Record",
+    "Ref",
+    "Several",
+    "Template",
+    "ti",
+    "uvec2",
+    "vec2",
+    "vec3",
+]
 
 # Spelt out, because `ti.math.vec3` and `float` follow the default precision of a caller's runtime.
 vec2: TypeAlias = ti.types.vector(2, ti.f32)  # type: ignore[valid-type]
@@ -24,7 +38,9 @@ Several: TypeAlias = Any  # a returned tuple; Taichi fails on `tuple[...]` that 
 
 # A template argument is not copied: it is a reference, or a Python object that is known while the kernel compiles.
 Template: TypeAlias = ti.template()  # type: ignore[valid-type]
-Real: TypeAlias = Template  # a number or a vector, of any precision
+Numeric: TypeAlias = Template  # a number or a vector, of any type
+Field: TypeAlias = Template
+DeviceFunction: TypeAlias = Template
 OnDevice: TypeAlias = Template  # `self` in the device code of a kind
 
 if TYPE_CHECKING:

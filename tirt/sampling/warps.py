@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 from tirt.runtime.maths import fast_sqrt, on_unit_circle
-from tirt.runtime.prelude import Real, Ref, Several, ti, vec2, vec3
+from tirt.runtime.prelude import Numeric, Ref, Several, ti, vec2, vec3
 from tirt.runtime.tables import Table
 
 
@@ -40,7 +40,7 @@ def pdf_hemisphere(direction: vec3) -> Any:
 
 
 @ti.func
-def sample_cone(u: vec2, height: Real) -> vec3:
+def sample_cone(u: vec2, height: Numeric) -> vec3:
     """Uniform in the cap of the unit sphere that has this height, 1 - cos θ: 1 for the hemisphere, 2 for all."""
     drop = u.x * height
     around = fast_sqrt(drop * (2 - drop)) * on_unit_circle(u.y)
@@ -48,7 +48,7 @@ def sample_cone(u: vec2, height: Real) -> vec3:
 
 
 @ti.func
-def pdf_cone(height: Real) -> Any:
+def pdf_cone(height: Numeric) -> Any:
     """Of a direction within the cone."""
     return 1 / (2 * math.pi * height)
 
@@ -61,7 +61,7 @@ def sample_cosine(u: vec2) -> vec3:
 
 
 @ti.func
-def pdf_cosine(cos_theta: Real) -> Any:
+def pdf_cosine(cos_theta: Numeric) -> Any:
     return ti.max(cos_theta, 0) * (1 / math.pi)
 
 

@@ -1,7 +1,7 @@
 """Rays, what they hit, and how they leave it."""
 
 from tirt.runtime.internals import record
-from tirt.runtime.prelude import Real, Record, Ref, ti, vec3
+from tirt.runtime.prelude import Numeric, Record, Ref, ti, vec3
 
 FAR = 3e38
 ROUNDING = 2.0**-21  # bounds the relative error of evaluating a plane's equation in single precision
@@ -39,7 +39,7 @@ def rounding_error(point: Ref[vec3]) -> ti.f32:
 
 
 @ti.func
-def rounding_along(ray: Ref[Ray], t: Real) -> vec3:
+def rounding_along(ray: Ref[Ray], t: Numeric) -> vec3:
     """The most that rounding can put the ray's point at t off, along each axis."""
     return ROUNDING * (ti.abs(ray.origin) + t * ti.abs(ray.direction))
 

@@ -9,7 +9,7 @@ from tirt.images.sizes import bands
 from tirt.rendering.film import Film
 from tirt.rendering.traces import Trace
 from tirt.runtime import backend, read_back
-from tirt.runtime.prelude import DeviceArray, Template, ti
+from tirt.runtime.prelude import DeviceArray, Field, Ref, ti
 from tirt.runtime.tables import Columns
 from tirt.window.gui import to_words
 
@@ -38,7 +38,7 @@ def _levels() -> object:
 
 
 @ti.kernel
-def _tone_map(film: Template, levels: Template, gain: ti.f32, pixels: ti.i32, words: DeviceArray):  # type: ignore[no-untyped-def]
+def _tone_map(film: Ref[Film], levels: Field, gain: ti.f32, pixels: ti.i32, words: DeviceArray):  # type: ignore[no-untyped-def]
     for pixel in range(pixels):
         level = ti.cast(ti.sqrt(ti.math.clamp(gain * film.mean_at(pixel), 0, 1)) * (LEVELS - 1) + 0.5, ti.i32)
         word = levels[level.x] << 16 | levels[level.y] << 8 | levels[level.z]

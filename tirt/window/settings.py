@@ -11,7 +11,7 @@ from tirt.description.scene import Scene
 from tirt.kinds.kind import is_built_in, kinds_of
 from tirt.rendering.methods import FAMILIES, checked_method, several
 from tirt.rendering.options import Options
-from tirt.rendering.recent import needs_sums
+from tirt.rendering.recent import needs_sums, unreachable_light
 from tirt.rendering.resolving import resolve_options
 
 CONVERGED_ERROR, CONVERGED_SPP = 0.004, 2**16  # that error is about one step of an 8-bit value
@@ -59,11 +59,12 @@ class Settings:
             needs_sums(scene, options)
         return methods
 
-    def with_next(self, part: str, side: int) -> "Settings":
-        """The next sampler or integrator on that side: tirt's own, and then those that the user gave."""
+    def with_next(self, part: str, side: int, scene: Scene) -> "Settings":
+        """The next sampler or integrator on that side: tirt's own, then the user's; only those that suit the scene."""
         methods, met = list(self.methods), self.met or self.methods
         choices = [name for name, kind in kinds_of(FAMILIES[part]).items() if is_built_in(kind)]
         choices = several(part, [*choices, *(getattr(method, part) for method in met)])
+        choices = [each for each in choices if part == "sampler" or unreachable_light(scene, each) is None]
         place = choices.index(checked_method(part, getattr(methods[side], part))) + 1
         methods[side] = methods[side]._replace(**{part: choices[place % len(choices)]})
         return replace(self, methods=tuple(methods), met=met)

@@ -116,7 +116,9 @@ class Viewer:
             case "r":
                 refiner.look(refiner.scene.camera, is_near=False)
             case "s" | "i":
-                self._change(self.settings.with_next("sampler" if event.key == "s" else "integrator", side))
+                self._change(
+                    self.settings.with_next("sampler" if event.key == "s" else "integrator", side, refiner.scene)
+                )
             case "v":
                 self._change(self.settings.with_split_toggled())
             case "+":

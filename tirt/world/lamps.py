@@ -77,9 +77,8 @@ def brightest_of(lamps: Lamps, bounds: Bounds, appearance: Appearance, material:
     for kind, (_, objects) in lights.items():
         if provides(kind, "radiance_from"):
             highest = float(objects.column(objects.highest_radiance(), "highest_radiance", 1).sum())
-            background, distant = (
-                (background, distant + highest) if provides(kind, "sample") else (background + highest, distant)
-            )
+            distant += highest * provides(kind, "sample")
+            background += highest * (not provides(kind, "sample"))
     aimed_at = distant, "a light at infinity"
     if len(radiance) and radiance.max() >= distant:
         aimed_at = float(radiance.max()), f"the lamp {quoted(appearance.names[lamps.material[radiance.argmax()]])}"
