@@ -107,3 +107,22 @@ def test_a_stale_lock_does_not_disable_the_cache(python, folder):
     os.utime(lock, (0, 0))
     assert python(*SMALL, XDG_CACHE_HOME=str(folder / "cache")).returncode == 0
     assert not lock.exists() and list(lock.parent.glob("*.tic"))
+
+
+def test_a_scripts_own_taichi_code_still_works_once_tirt_is_loaded(python):
+    Path("mine.py").write_text("""
+import tirt
+from tirt import ti
+tirt.render(width=2, spp=1)
+@ti.func
+def twice(x):
+    return 2 * x
+@ti.data_oriented
+class Mine:
+    @ti.kernel
+    def run(self) -> int:
+        return twice(21)
+print(Mine().run())
+""")
+    done = python("mine.py")
+    assert (done.stdout, done.stderr) == ("42\n", "")

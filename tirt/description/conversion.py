@@ -175,6 +175,8 @@ def in_plain_words(cause: str, value: object) -> str:
     """Rewords a message of msgspec's, which speaks of Python's types."""
     if missing := re.fullmatch(r"Object missing required field `(\w+)`", cause):
         return f"the key {missing[1]!r} is missing"
+    if cause.startswith("Invalid enum value"):
+        return f"{quoted(value)} is none of the values that it takes"
     if "`str`" in cause and isinstance(value, dict) and "type" in value:
         return "must be the name of one of the scene's materials; put this one there, and give its name"
     numbers = value if isinstance(value, list | tuple) else [value]

@@ -24,7 +24,10 @@ variable = _impl.expr_init  # makes a kernel's variable from plain Python
 
 def _is_inside_class(level_of_class_stackframe: int) -> bool:
     """As Taichi's own, which every decorator calls, and which searches all modules for the line."""
-    frame = sys._getframe(level_of_class_stackframe)
+    try:
+        frame = sys._getframe(level_of_class_stackframe)
+    except ValueError:  # at the top level of a script
+        return False
     line = linecache.getline(frame.f_code.co_filename, frame.f_lineno, frame.f_globals).strip()
     return any(pattern.match(line) for pattern in _kernels._KERNEL_CLASS_STACKFRAME_STMT_RES)
 
