@@ -30,7 +30,7 @@ _known: dict[tuple[str, str, str], Any] = {}  # by option, text and code, so tha
 
 
 def checked_method(option: str, given: Any) -> Any:
-    """The sampler or integrator that an option's value stands for: text, an object, or a class with no key to give."""
+    """The sampler or integrator that an option's value stands for. That is text or an object."""
     family = FAMILIES[option]
     if isinstance(given, str) and (option, given, "") in _known:  # one of tirt's own
         return _known[option, given, ""]
