@@ -73,12 +73,16 @@ def test_planted_bug_a_false_claim_and_none_is_inherited():
     class Glass(tirt.Dielectric):
         is_opaque = True
 
+    class Chalk(tirt.Lambertian):
+        is_specular = True
+
     class Mirror(tirt.Lambertian):
         @ti.func
         def sample(self, wo, u_lobe, u):
             return tirt.BSDFSample(wo * vec3(-1, -1, 1), self.albedo, is_delta=True)
 
     assert "it is opaque" in (check := tirt.check(Glass(1.5))).what and not check
+    assert "it is specular" in (check := tirt.check(Chalk(0.5))).what and not check
     assert not Mirror.is_diffuse and Mirror.has_lobes and Mirror.expected_weight is tirt.Material.expected_weight
 
 

@@ -115,6 +115,8 @@ def _scattering_checks(material: Material, ball: Ball, ray: Any, wo: Array, anyw
     yield claim("its expected weight is 0 only where its weights are", expected_weight[goes_on].any(axis=1))
     if material.is_opaque:
         yield claim("it is opaque", np.r_[wi[goes_on, 2], anywhere[f_anywhere.any(axis=1), 2]] >= 0)
+    if material.is_specular:
+        yield claim("it is specular", f_anywhere == 0)
     if material.is_diffuse:
         yield claim("it is diffuse, with no delta lobe", is_smooth[goes_on])
 

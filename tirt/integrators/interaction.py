@@ -80,6 +80,10 @@ class Interaction(Shading):
         return self.is_one_of(tuple(kind for kind in self.features.materials if kind.is_diffuse or not kind.scatters))
 
     @property
+    def is_specular(self) -> Any:
+        return self.is_one_of(tuple(kind for kind in self.scattering if kind.is_specular))
+
+    @property
     def light_count(self) -> Any:
         return self.world.light_cdf.count if self.has_lights else 0
 

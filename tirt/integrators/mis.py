@@ -29,17 +29,24 @@ class MIS(Integrator):
             self.add_emission(path, hit)
         if hit.scatters:
             if ti.static(hit.has_lights):
-                light = hit.sample_light(hit.u_choice, hit.u_light)
-                f, material_pdf = hit.eval_material(light.direction)
-                weight = ti.select(light.is_delta, 1, self.heuristic(light.pdf, material_pdf))
-                if light.pdf > 0:
-                    shadow = hit.shadow_ray_to(light, path.throughput * f * (weight / light.pdf) * light.radiance)
+                if not hit.is_specular:
+                    shadow = self.direct_light(path, hit)
             scattered = hit.sample_material(self.roulette(path, hit, hit.u_direction))
         return scattered, shadow
 
     @ti.func
     def on_miss(self: OnDevice, path: Ref[PathState], miss: Ref[Escape]) -> None:
         self.add_emission(path, miss)
+
+    @ti.func
+    def direct_light(self: OnDevice, path: Ref[PathState], hit: Ref[Interaction]) -> ShadowRay:
+        """A shadow ray to a random light, weighed against the material's ray that could have found it."""
+        light, shadow = hit.sample_light(hit.u_choice, hit.u_light), ShadowRay()
+        f, material_pdf = hit.eval_material(light.direction)
+        weight = ti.select(light.is_delta, 1, self.heuristic(light.pdf, material_pdf))
+        if light.pdf > 0:
+            shadow = hit.shadow_ray_to(light, path.throughput * f * (weight / light.pdf) * light.radiance)
+        return shadow
 
     @ti.func
     def add_emission(self: OnDevice, path: Ref[PathState], found: Ref[Interaction | Escape]) -> None:

@@ -15,6 +15,7 @@ class Dielectric(Material):
 
     ior: Annotated[float, Meta(ge=1 / limits.MAX_IOR, le=limits.MAX_IOR)]
 
+    is_specular = True
     has_lobes = False  # `u` is free to choose between reflection and refraction
 
     @ti.func

@@ -9,7 +9,7 @@ from tirt.kinds.kind import Kind, Stacked, on_device
 from tirt.runtime.internals import record
 from tirt.runtime.prelude import OnDevice, Record, ti, vec2, vec3
 
-CLAIMS = ("is_diffuse", "is_opaque", "has_lobes", "is_reciprocal", "expected_weight", "lobe_width")
+CLAIMS = ("is_diffuse", "is_specular", "is_opaque", "has_lobes", "is_reciprocal", "expected_weight", "lobe_width")
 
 
 @record
@@ -37,6 +37,7 @@ class Material(Kind):
     key_roles = (*Kind.key_roles, "paint")
     scatters: ClassVar[bool] = True  # False for a lamp that reflects nothing, and so needs neither method
     is_diffuse: ClassVar[bool] = False  # it has no narrow lobe, so an integrator may pick directions for it
+    is_specular: ClassVar[bool] = False  # all its lobes are delta, so a shadow ray would bring nothing
     is_opaque: ClassVar[bool] = False  # no light goes through the surface
     has_lobes: ClassVar[bool] = True  # `sample` reads `u_lobe`
     is_reciprocal: ClassVar[bool] = False  # in reflection, f(wo, wi) = f(wi, wo)
